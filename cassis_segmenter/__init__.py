@@ -1,0 +1,23 @@
+"""Neural sentence segmentation of clinical notes for UIMA, cTAKES and DKPro.
+
+The names in `__all__` are the public API. Every submodule is internal.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from cassis_segmenter.document import Segmentation, Span
+from cassis_segmenter.errors import SegmenterError
+
+if TYPE_CHECKING:
+    from cassis_segmenter.segmenter import Segmenter
+
+__all__ = ["Segmentation", "Segmenter", "SegmenterError", "Span"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `--help` loads no numeric library.
+    if name == "Segmenter":
+        from cassis_segmenter.segmenter import Segmenter
+
+        return Segmenter
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

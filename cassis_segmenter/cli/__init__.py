@@ -1,0 +1,1 @@
+"""The `cassis-segment` command. Nothing outside this package prints."""

@@ -1,0 +1,1 @@
+"""Labelled text: readers, augmentation and generated examples."""

@@ -1,0 +1,42 @@
+"""The CPU path."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from cassis_segmenter.segment.arrays import Floats
+from cassis_segmenter.segment.encoding import Batch
+
+# Read when the library loads. Without it, ONNX Runtime may report usage to its maker.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+# More rows than this at once no longer fit the processor's cache, and run slower.
+_ROWS_PER_RUN = 1536
+
+
+class OnnxTagger:
+    width_step = 16
+
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(
+            str(path), options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [node.name for node in self._session.get_inputs()]
+
+    def score(self, batch: Batch) -> Floats:
+        count = max(1, _ROWS_PER_RUN // batch.ids.shape[1])
+        parts = (batch.part(start, count) for start in range(0, len(batch.lengths), count))
+        return np.concatenate(
+            [
+                self._session.run(None, {name: getattr(part, name) for name in self._inputs})[0]
+                for part in parts
+            ]
+        )

@@ -1,0 +1,1 @@
+"""Reading and editing UIMA CAS documents. Knows no model."""

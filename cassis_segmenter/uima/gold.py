@@ -1,0 +1,31 @@
+"""The spans that a CAS already has, read as gold."""
+
+from cassis_segmenter.errors import InputError
+from cassis_segmenter.uima import names
+from cassis_segmenter.uima.annotator import choose_views
+from cassis_segmenter.uima.formats import read_cas
+from cassis_segmenter.uima.hierarchy import Hierarchy
+
+Ranges = list[tuple[int, int]]
+
+
+def stored_spans(data: bytes) -> tuple[str, Ranges, Ranges]:
+    """The note's text, sentences and non-sentences.
+
+    Types are known by their short names. A project's own Sentence layer comes before DKPro's, which
+    is the one that INCEpTION edits, and DKPro's before cTAKES's.
+    """
+    views = choose_views(read_cas(data, Hierarchy()), ())
+    if not views:
+        return "", [], []
+    stock = (names.DKPRO_SENTENCE, names.CTAKES_SENTENCE)
+    view = views[0]
+    sentences = (
+        view.select(lambda name: name.endswith(".Sentence") and name not in stock)
+        or view.select(stock[0].__eq__)
+        or view.select(stock[1].__eq__)
+    )
+    tables = view.select(lambda name: name.endswith(".NonSentence"))
+    if not sentences and not tables:
+        raise InputError("it has no Sentence annotations to use as gold")
+    return view.text or "", [each[:2] for each in sentences], [each[:2] for each in tables]
