@@ -1,0 +1,1 @@
+"""Serving the annotator to other processes."""
