@@ -10,9 +10,21 @@ from cassis_segmenter.uima.options import Options
 
 
 class StoredDocument:
-    """Open it, segment its `texts` wherever the model is, then `finish` it."""
+    """Open it, segment its `texts` wherever the model is, then `finish` it.
 
-    def __init__(self, data: bytes, options: Options, hierarchy: Hierarchy | None = None) -> None:
+    `name` is the file's name, which becomes the document id of a plain-text note. Without one,
+    plain text is refused. `suffix` is what to append to that name for the result.
+    """
+
+    def __init__(
+        self,
+        data: bytes,
+        options: Options,
+        hierarchy: Hierarchy | None = None,
+        *,
+        name: str | None = None,
+    ) -> None:
+        self.suffix = ""
         self._cas = read_cas(data, hierarchy or Hierarchy())
         self._job = Job(self._cas, options)
         self.texts = self._job.texts
