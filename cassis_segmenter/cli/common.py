@@ -1,9 +1,14 @@
 """What the commands share: options, messages and loading the model."""
 
+import functools
+import inspect
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+
+from cassis_segmenter.uima.options import Existing, Options, Profile, Tables
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -29,6 +34,51 @@ SentenceType = Annotated[
 NonSentences = Annotated[
     bool, typer.Option(help="Write NonSentence. Stock strict readers need it left out.")
 ]
+
+
+def _read_options(
+    profile: Annotated[Profile, typer.Option(help="Whose sentence type to write.")] = "auto",
+    sentence_type: SentenceType = None,
+    view: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A view to annotate. Repeatable.")
+    ] = None,
+    skip_segment: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A cTAKES Segment to skip. Repeatable.")
+    ] = None,
+    tables: Annotated[
+        Tables, typer.Option(help="rows also covers table rows with sentences; exclude does not.")
+    ] = "rows",
+    non_sentences: NonSentences = True,
+    existing: Annotated[Existing, typer.Option(help="For sentences already there.")] = "replace",
+) -> Options:
+    return Options(
+        profile=profile,
+        sentence_type=sentence_type,
+        views=view or (),
+        skip_segments=skip_segment or (),
+        tables=tables,
+        existing=existing,
+        non_sentences=non_sentences,
+    )
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags that say what to write, in place of its parameter `options`."""
+    flags = inspect.signature(_read_options).parameters
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        options = _read_options(**{name: values.pop(name) for name in flags})
+        command(options=options, **values)
+
+    parameters = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for own in inspect.signature(command).parameters.values()
+        for each in (flags.values() if own.name == "options" else [own])
+    ]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
 
 
 def say(message: str) -> None:
