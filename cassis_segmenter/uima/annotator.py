@@ -1,7 +1,7 @@
 """Annotating one CAS, in two steps: find the texts to segment, then write the results."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cassis_segmenter.document import Segmentation
 from cassis_segmenter.errors import InputError
@@ -9,7 +9,7 @@ from cassis_segmenter.uima import names
 from cassis_segmenter.uima.fitting import Placed, Segment, Zones, fit
 from cassis_segmenter.uima.model import Annotation, Cas, NewAnnotation, View
 from cassis_segmenter.uima.options import Options
-from cassis_segmenter.uima.typesystem import sentence_types, written_types
+from cassis_segmenter.uima.typesystem import Descriptor, sentence_types, written_types
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,15 @@ def profiles_for(evidence: Iterable[Iterable[str]], options: Options) -> frozens
         if found:
             return frozenset(found)
     return frozenset()  # a custom type in a CAS of neither kind
+
+
+def declare_written(types: Descriptor, options: Options) -> Descriptor:
+    """Add the types that these options write. With nothing to go by, `auto` adds both profiles'."""
+    known = types.hierarchy().supertypes
+    if options.profile == "auto" and not known and not options.sentence_type:
+        options = replace(options, profile="both")
+    profiles = profiles_for([known], options)
+    return types.declare(written_types(profiles, options.sentence_type, options.non_sentences))
 
 
 def choose_views(cas: Cas, wanted: Sequence[str]) -> list[View]:

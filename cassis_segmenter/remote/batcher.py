@@ -1,0 +1,72 @@
+"""Letting the documents of concurrent requests share the model's batches."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from queue import SimpleQueue
+
+from cassis_segmenter.document import Segmentation
+from cassis_segmenter.segmenter import Segmenter
+
+_Work = tuple[str, Future[Segmentation]]
+
+
+class Batcher:
+    """One thread runs the model on whatever is waiting. No text waits for company."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        self._segmenter = segmenter
+        self._waiting: SimpleQueue[_Work | None] = SimpleQueue()
+        self._closed = False
+        self.healthy = True
+        self._thread = threading.Thread(target=self._work, name="model", daemon=True)
+        self._thread.start()
+
+    def segment(self, texts: Iterable[str]) -> list[Segmentation]:
+        """Blocks until all are done. Any thread may call it."""
+        work: list[_Work] = [(text, Future()) for text in texts]
+        for each in work:
+            self._waiting.put(each)
+        return [future.result() for _, future in work]
+
+    def close(self) -> None:
+        """Finish what is waiting, and stop."""
+        self._waiting.put(None)
+        self._thread.join()
+
+    def _work(self) -> None:
+        while not self._closed:
+            taken: deque[_Work] = deque()
+            try:
+                for result in self._segmenter.segment_many(self._take(taken)):
+                    taken.popleft()[1].set_result(result)
+                    self.healthy = True
+            except Exception:
+                self._run_singly(taken)
+
+    def _take(self, taken: deque[_Work]) -> Iterator[str]:
+        """Wait for a text, then go on for as long as more are there."""
+        while work := self._waiting.get():
+            taken.append(work)
+            yield work[0]
+            if self._waiting.empty():
+                return
+        self._closed = True
+
+    def _run_singly(self, taken: Iterable[_Work]) -> None:
+        """A text that broke its batch fails alone."""
+        for text, future in taken:
+            try:
+                future.set_result(self._segmenter.segment(text))
+            except Exception as error:
+                self.healthy = self._model_works()
+                future.set_exception(error)
+
+    def _model_works(self) -> bool:
+        """After some faults, a GPU fails on every text until the process is restarted."""
+        try:
+            self._segmenter.segment("A test.")
+        except Exception:
+            return False
+        return True
