@@ -2,8 +2,12 @@
 
 import functools
 import inspect
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -14,6 +18,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from cassis_segmenter.segmenter import Segmenter
+    from cassis_segmenter.uima.typesystem import Descriptor
 
 DEFAULT_MODEL = "clinical"
 Walk = Literal["stride", "paper"]
@@ -33,6 +38,10 @@ SentenceType = Annotated[
 ]
 NonSentences = Annotated[
     bool, typer.Option(help="Write NonSentence. Stock strict readers need it left out.")
+]
+TypeSystem = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The pipeline's types, if it has subtypes of its own."),
 ]
 
 
@@ -111,3 +120,21 @@ def load_segmenter(model: str, device: str, window: Walk, batch_size: int | None
         hint = " (a GPU needs the extra [torch], with a CUDA build of torch)" if unused else ""
         say(f"Device: {segmenter.device}{hint}")
     return segmenter
+
+
+def read_type_system(path: Path | None) -> "Descriptor":
+    from cassis_segmenter.uima.typesystem import Descriptor
+
+    return Descriptor().merge_file(path) if path else Descriptor()
+
+
+@contextmanager
+def on_termination(stop: Callable[[], None]) -> Iterator[None]:
+    """Have Ctrl-C and SIGTERM call `stop`, on a thread of its own so that it may take locks."""
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(each, lambda *_: Thread(target=stop).start()) for each in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
