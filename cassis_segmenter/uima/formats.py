@@ -6,6 +6,7 @@ from cassis_segmenter.errors import InputError
 from cassis_segmenter.uima import xml
 from cassis_segmenter.uima.hierarchy import Hierarchy
 from cassis_segmenter.uima.model import CasFile
+from cassis_segmenter.uima.xcas import XcasFile
 from cassis_segmenter.uima.xmi import XmiFile
 
 MAX_BYTES = 512 * 2**20  # of one file, and of what a compressed file expands to
@@ -48,12 +49,12 @@ class NotACasError(InputError):
 def read_cas(data: bytes, hierarchy: Hierarchy) -> CasFile:
     if data.startswith((b"UIMA", b"AMIU", b"\xac\xed")):
         raise InputError("it is a binary or Java-serialised CAS; have UIMA write it as XMI")
-    root = xml.parse(data)
-    name = etree.QName(root)
+    document = xml.read(data)
+    name = etree.QName(document.root)
     if name.localname == "XMI" and name.namespace:
-        return XmiFile(data, root, hierarchy)
+        return XmiFile(document, hierarchy)
     if name.localname == "CAS":
-        raise InputError("it is XCAS; have UIMA write it as XMI")
+        return XcasFile(document, hierarchy)
     if name.namespace == "http://uima.apache.org/resourceSpecifier":
         raise NotACasError("it is a UIMA descriptor, not a CAS")
     raise InputError("it is XML, but not an XMI CAS")
