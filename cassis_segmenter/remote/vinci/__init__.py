@@ -1,0 +1,1 @@
+"""A service for UIMA's built-in Vinci client, which needs only a descriptor."""
