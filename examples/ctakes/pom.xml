@@ -1,0 +1,41 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Names the jars that the piper file needs, if cTAKES is not installed. -Pctakes5 takes 5.1. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>cassis.segmenter</groupId>
+  <artifactId>ctakes-example</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <properties>
+    <ctakes.version>6.0.0</ctakes.version>
+    <uima.version>3.5.0</uima.version>
+    <uimafit.version>3.5.0</uimafit.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.ctakes</groupId>
+      <artifactId>ctakes-core</artifactId>
+      <version>${ctakes.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.uima</groupId>
+      <artifactId>uimaj-core</artifactId>
+      <version>${uima.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.uima</groupId>
+      <artifactId>uimafit-core</artifactId>
+      <version>${uimafit.version}</version>
+    </dependency>
+  </dependencies>
+  <profiles>
+    <profile>
+      <id>ctakes5</id>
+      <properties>
+        <ctakes.version>5.1.0</ctakes.version>
+        <uima.version>2.10.2</uima.version>
+        <uimafit.version>2.4.0</uimafit.version>
+      </properties>
+    </profile>
+  </profiles>
+</project>
