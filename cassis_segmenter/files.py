@@ -11,6 +11,7 @@ from cassis_segmenter.errors import InputError
 
 MAX_BYTES = 256 * 2**20  # of one document, also once it is unpacked
 MAX_DEPTH = 64  # of elements in XML, and of objects and lists in JSON
+GZIP_MAGIC = b"\x1f\x8b"
 HEAD = 4096  # the bytes that tell what a file is
 
 _BYTE_ORDER_MARKS = (
@@ -47,6 +48,8 @@ def mark_and_encoding(data: bytes) -> tuple[bytes, str]:
     for mark, name in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return mark, name
+    if b"\0" not in data[:HEAD]:
+        return b"", "utf-8"
     even, odd = data[0:HEAD:2], data[1:HEAD:2]
     for high, low, name in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
         if 2 * high.count(0) > len(low) > 10 * low.count(0):

@@ -11,50 +11,60 @@ from typing import Annotated, Literal, cast
 import typer
 
 from cassis_segmenter.cli import common
-from cassis_segmenter.corpus.jsonl import records, text_of
 from cassis_segmenter.document import Segmentation, as_pairs, in_order
 from cassis_segmenter.errors import InputError
-from cassis_segmenter.files import decode_text
 
 
 def split(
     source: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A text or .jsonl file; - is standard input.")
+        Path,
+        typer.Argument(metavar="FILE", help="A text, .jsonl or .csv file; - is standard input."),
     ],
     output_format: Annotated[
         Literal["text", "jsonl"], typer.Option("--format", help="For a person or for a program.")
     ] = "text",
     input_format: Annotated[
-        Literal["auto", "text", "jsonl"], typer.Option(help="auto goes by the file's extension.")
+        Literal["auto", "text", "jsonl", "csv"],
+        typer.Option(help="auto goes by the file's extension."),
     ] = "auto",
+    text_column: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The column or key of the note: text or note_text."),
+    ] = None,
+    id_column: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The column or key of its id: id, or else a count."),
+    ] = None,
     model: common.Model = common.DEFAULT_MODEL,
     device: common.Device = "auto",
     window: common.Window = "stride",
     batch_size: common.BatchSize = None,
 ) -> None:
-    """Print the sentences of a plain text, or of each {"id", "text"} line of a .jsonl file."""
-    by_suffix = source.suffix.lower() in (".jsonl", ".ndjson")
-    many = input_format == "jsonl" or (input_format == "auto" and by_suffix)
+    """Print the sentences of a plain text, or of each note in JSON lines or CSV."""
+    from cassis_segmenter.corpus.notes import Note, Notes
+
     failed = False
 
-    def documents(stream: io.BufferedReader) -> Iterator[tuple[object, str]]:
+    def documents(notes: Notes) -> Iterator[Note]:
+        """A file that breaks off still gives the results for the notes before that."""
         nonlocal failed
-        if not many:
-            yield source.name, decode_text(stream.read(), str(source))
-            return
-        for where, record in records(stream, str(source)):
-            try:
-                if isinstance(record, InputError):
-                    raise record
-                yield record["id"], text_of(record, where)
-            except InputError as error:
-                common.say(f"error: {error}")
-                failed = True
+        try:
+            for note in notes:
+                if isinstance(note, InputError):
+                    common.say(f"error: {note}")
+                    failed = True
+                else:
+                    yield note
+        except InputError as error:
+            common.say(f"error: {error}")
+            failed = True
 
     piped = str(source) == "-"
     with cast(io.BufferedReader, sys.stdin.buffer) if piped else source.open("rb") as stream:
+        notes = Notes(stream, str(source), input_format, text_column, id_column)
+        many = notes.layout != "text"
         segmenter = common.load_segmenter(model, device, window, batch_size)
-        named, texts = tee(documents(stream))
+        named, texts = tee(documents(notes))
         results = segmenter.segment_many(text for _, text in texts)
         for found, (name, text) in zip(results, named, strict=True):
             if output_format == "jsonl":

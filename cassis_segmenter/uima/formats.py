@@ -1,15 +1,34 @@
-"""Recognising a stored CAS by its content."""
+"""Recognising a stored document by its content. Its name only settles what content cannot."""
+
+import re
+from typing import Literal
 
 from lxml import etree
 
+from cassis_segmenter import files
 from cassis_segmenter.errors import InputError
-from cassis_segmenter.uima import xml
+from cassis_segmenter.uima import jsoncas, xml
 from cassis_segmenter.uima.hierarchy import Hierarchy
 from cassis_segmenter.uima.model import CasFile
 from cassis_segmenter.uima.xcas import XcasFile
 from cassis_segmenter.uima.xmi import XmiFile
 
-MAX_BYTES = 512 * 2**20  # of one file, and of what a compressed file expands to
+MAX_BYTES = files.MAX_BYTES
+
+Form = Literal["gzip", "zip", "serialised", "binary", "xml", "json", "text"]
+
+_TEXT_SUFFIXES = (".txt", ".text")
+_CAS_SUFFIXES = (".xmi", ".xcas", ".xml", ".json", ".zip")
+_MAGIC: dict[Form, re.Pattern[bytes]] = {
+    "gzip": re.compile(files.GZIP_MAGIC),
+    "zip": re.compile(rb"PK\x03\x04|PK\x05\x06"),
+    "serialised": re.compile(rb"(?:UIMA|AMIU).{0,3}\x00|\xac\xed\x00\x05", re.DOTALL),
+    "binary": re.compile(rb"%PDF-"),
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_SURELY_XML = re.compile(r"<\?xml\s|<(?:[\w.-]+:)?XMI\s|<CAS(?:>|\s+version)")
+_SURELY_JSON = re.compile(r'\{\s*"%')
+_LIKE_JSON = re.compile(r'(?:\[\s*)?\{\s*"')
 
 # What lies beside notes. Any other name is opened: notes have every extension, or none.
 _OTHER_SUFFIXES = frozenset(
@@ -42,19 +61,76 @@ def may_be_document(name: str) -> bool:
     return not (other or rotated_log)
 
 
-class NotACasError(InputError):
-    """The file is a UIMA descriptor, such as a type system."""
+class ForeignError(InputError):
+    """The file may be sound, but is no CAS."""
 
 
-def read_cas(data: bytes, hierarchy: Hierarchy) -> CasFile:
-    if data.startswith((b"UIMA", b"AMIU", b"\xac\xed")):
+class NotACasError(ForeignError):
+    """The file is of a kind that lies beside documents, such as a type system or an image."""
+
+
+def form_of(data: bytes, name: str) -> Form:
+    """`name` is empty if it is not known. The first `files.HEAD` bytes of `data` are enough."""
+    for form, magic in _MAGIC.items():
+        if magic.match(data):
+            return form
+    head = data[: files.HEAD].decode(files.encoding_of(data), "replace").lstrip()
+    if _SURELY_XML.match(head):
+        return "xml"
+    if _SURELY_JSON.match(head):
+        return "json"
+    if len(_CONTROL.findall(head)) > 3 + len(head) // 25:
+        return "binary"
+    if not data and name.lower().endswith(".gz"):
+        return "binary"
+    name = name.lower().removesuffix(".gz")
+    if name.endswith(_TEXT_SUFFIXES):
+        return "text"
+    expected = not name or name.endswith(_CAS_SUFFIXES)  # else a note may well start with a tag
+    if head.startswith("<" if expected else "<!"):
+        return "xml"
+    if _LIKE_JSON.match(head) or (expected and head.startswith(("{", "["))):
+        return "json"
+    # A file that says it is a CAS is a damaged one, not a note.
+    return "binary" if name and expected else "text"
+
+
+def read_cas(data: bytes, hierarchy: Hierarchy, name: str = "") -> CasFile:
+    """A CAS that is not compressed."""
+    form = form_of(data, name)
+    if form == "xml":
+        return _read_xml(data, hierarchy)
+    if form == "json":
+        return _read_json(data, hierarchy)
+    if form == "serialised":
         raise InputError("it is a binary or Java-serialised CAS; have UIMA write it as XMI")
+    if not data or data.isspace():
+        raise (ForeignError if name and form == "text" else InputError)("the file is empty")
+    if form == "text":
+        raise ForeignError("it is plain text, not a CAS in XMI, XCAS or JSON")
+    name = name.lower().removesuffix(".gz")
+    if name.endswith(_CAS_SUFFIXES):
+        raise InputError("it is named like a CAS or an archive, but does not start like one")
+    kind = ForeignError if name.endswith(_TEXT_SUFFIXES) else NotACasError
+    raise kind("it is binary data, and neither a CAS nor plain text")
+
+
+def _read_xml(data: bytes, hierarchy: Hierarchy) -> CasFile:
     document = xml.read(data)
     name = etree.QName(document.root)
     if name.localname == "XMI" and name.namespace:
         return XmiFile(document, hierarchy)
-    if name.localname == "CAS":
+    if document.root.tag == "CAS":
         return XcasFile(document, hierarchy)
     if name.namespace == "http://uima.apache.org/resourceSpecifier":
         raise NotACasError("it is a UIMA descriptor, not a CAS")
-    raise InputError("it is XML, but not an XMI CAS")
+    raise ForeignError("it is XML, but not an XMI or XCAS CAS")
+
+
+def _read_json(data: bytes, hierarchy: Hierarchy) -> CasFile:
+    top = jsoncas.parse(data)
+    if isinstance(top, dict) and jsoncas.STRUCTURES in top:
+        return jsoncas.JsonFile(data, top, hierarchy)
+    if isinstance(top, dict) and ("_views" in top or "_context" in top):
+        raise InputError("it is UIMA's older JSON, which UIMA cannot read back; write it as XMI")
+    raise NotACasError("it is JSON, but not a JSON CAS")

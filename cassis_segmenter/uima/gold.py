@@ -1,9 +1,10 @@
 """The spans that a CAS already has, read as gold."""
 
 from cassis_segmenter.errors import InputError
+from cassis_segmenter.files import MAX_BYTES
 from cassis_segmenter.uima import names
 from cassis_segmenter.uima.annotator import choose_views
-from cassis_segmenter.uima.formats import read_cas
+from cassis_segmenter.uima.contents import read_contents
 from cassis_segmenter.uima.hierarchy import Hierarchy
 
 Ranges = list[tuple[int, int]]
@@ -15,7 +16,10 @@ def stored_spans(data: bytes) -> tuple[str, Ranges, Ranges]:
     Types are known by their short names. A project's own Sentence layer comes before DKPro's, which
     is the one that INCEpTION edits, and DKPro's before cTAKES's.
     """
-    views = choose_views(read_cas(data, Hierarchy()), ())
+    cases = read_contents(data, "", Hierarchy(), MAX_BYTES).cases
+    if len(cases) > 1:
+        raise InputError(f"it holds {len(cases)} CASes; unpack those that are the gold")
+    views = choose_views(cases[0][1], ())
     if not views:
         return "", [], []
     stock = (names.DKPRO_SENTENCE, names.CTAKES_SENTENCE)

@@ -26,6 +26,7 @@ class Structures(ABC, Generic[S]):
     """All the feature structures of a CAS, by type name."""
 
     id_label: str  # what the form calls an id
+    sofa_link: str  # and the feature that every annotation has
     views: Sequence["StructureView[S]"]
 
     def __init__(self, typed: Iterable[tuple[str, S]], hierarchy: Hierarchy) -> None:
@@ -125,29 +126,43 @@ class StructureView(ABC, Generic[S]):
 
     @cached_property
     def _offsets(self) -> Utf16:
-        return Utf16(self.text or "")
+        """An annotation of any type that ends past the text shows that the text has been changed,
+        as by a tool that rewrote its line ends. Offsets cannot be trusted then."""
+        offsets, file = Utf16(self.text or ""), self._file
+        for name, group in file.by_type.items():
+            for each in group:
+                end = file.get(each, "end")
+                is_past = end and end.isdecimal() and (len(end) > 10 or int(end) > offsets.length)
+                if is_past and file.get(each, file.sofa_link) and self._indexed([each]):
+                    raise self._bad_range(name, each, offsets)
+        return offsets
+
+    def _bad_range(self, type_name: str, structure: S, offsets: Utf16) -> InputError:
+        kind, file = type_name.rpartition(".")[2], self._file
+        return InputError(
+            f"the {kind} with {file.id_label} {file.id_of(structure)} has offsets that are no "
+            f"range in the text's {offsets.length} UTF-16 units"
+        )
 
     def select(self, wanted: Callable[[str], bool]) -> list[Annotation]:
+        offsets = self._offsets
         return [
-            Annotation(*self._range(name, each), each)
+            Annotation(*self._range(name, each, offsets), each)
             for name, group in self._file.by_type.items()
             if wanted(name)
             for each in self._indexed(group)
         ]
 
-    def _range(self, type_name: str, structure: S) -> tuple[int, int]:
+    def _range(self, type_name: str, structure: S, offsets: Utf16) -> tuple[int, int]:
         file = self._file
         try:
             begin = int(file.get(structure, "begin") or 0)
             end = int(file.get(structure, "end") or 0)
         except ValueError:
             begin = end = -1
-        if not 0 <= begin <= end <= self._offsets.length:
-            raise InputError(
-                f"the {type_name.rpartition('.')[2]} with {file.id_label} {file.id_of(structure)} "
-                f"has offsets that are no range in the text's {self._offsets.length} UTF-16 units"
-            )
-        return self._offsets.to_points(begin, end)
+        if not 0 <= begin <= end <= offsets.length:
+            raise self._bad_range(type_name, structure, offsets)
+        return offsets.to_points(begin, end)
 
     def get(self, annotation: Annotation, feature: str) -> str | None:
         return self._file.get(annotation.handle, feature)

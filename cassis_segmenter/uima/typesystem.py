@@ -10,7 +10,9 @@ from pathlib import Path
 from lxml import etree
 
 from cassis_segmenter.errors import InputError
+from cassis_segmenter.files import MAX_BYTES, naming
 from cassis_segmenter.uima import names, xml
+from cassis_segmenter.uima.archives import Allowance, gunzip
 from cassis_segmenter.uima.hierarchy import Hierarchy
 
 FILE_NAME = "TypeSystem.xml"
@@ -47,21 +49,34 @@ class Descriptor:
         if path.resolve() in self._read:
             return self
         self._read.add(path.resolve())
-        try:
-            root = xml.parse(path.read_bytes())
-            if etree.QName(root).localname != "typeSystemDescription":
-                raise InputError("not a UIMA type system description")
-            for description in root.iterfind("{*}types/{*}typeDescription"):
-                self._merge_type(description)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        for imported in root.iterfind("{*}imports/{*}import"):
+        with naming(str(path)):
+            imports = self._merge_types(gunzip(path.read_bytes(), Allowance(MAX_BYTES)))
+        for imported in imports:
             local = path.parent / imported.get("location", "")
             if local.is_file():
                 self.merge_file(local)
-            elif dict(imported.attrib) not in self._imports:
-                self._imports.append(dict(imported.attrib))
+            else:
+                self._keep_import(imported)
         return self
+
+    def merge(self, data: bytes) -> "Descriptor":
+        """A descriptor that is no file. Its imports are kept as imports, and never read."""
+        for imported in self._merge_types(data):
+            self._keep_import(imported)
+        return self
+
+    def _merge_types(self, data: bytes) -> list[xml.Element]:
+        """Returns the imports."""
+        root = xml.parse(data)
+        if etree.QName(root).localname != "typeSystemDescription":
+            raise InputError("not a UIMA type system description")
+        for description in root.iterfind("{*}types/{*}typeDescription"):
+            self._merge_type(description)
+        return root.findall("{*}imports/{*}import")
+
+    def _keep_import(self, imported: xml.Element) -> None:
+        if dict(imported.attrib) not in self._imports:
+            self._imports.append(dict(imported.attrib))
 
     def declare(self, type_names: Iterable[str]) -> "Descriptor":
         """Add these types as we write them. An unknown name becomes a plain annotation."""

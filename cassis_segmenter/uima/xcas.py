@@ -15,6 +15,7 @@ class XcasFile(ElementStructures):
     """`XcasFile(xml.Document(element), hierarchy)` edits the children of `element` in place."""
 
     id_label = "_id"
+    sofa_link = "_ref_sofa"
 
     def __init__(self, document: xml.Document, hierarchy: Hierarchy) -> None:
         super().__init__(document, hierarchy, "_id", str)

@@ -12,7 +12,7 @@ from cassis_segmenter.uima.elements import ElementStructures
 from cassis_segmenter.uima.hierarchy import Hierarchy
 from cassis_segmenter.uima.structures import SOFA, ListedView, Value
 
-_VIEW = "uima.cas.View"
+VIEW = "uima.cas.View"
 _NO_PACKAGE = "uima.noNamespace"
 
 
@@ -45,12 +45,13 @@ def tag_for(root: xml.Element, type_name: str) -> str:
 
 class XmiFile(ElementStructures):
     id_label = "xmi:id"
+    sofa_link = "sofa"
 
     def __init__(self, document: xml.Document, hierarchy: Hierarchy) -> None:
         id_attribute = f"{{{etree.QName(document.root).namespace}}}id"
         super().__init__(document, hierarchy, id_attribute, _type_name)
         self.indexes: defaultdict[str | None, list[xml.Element]] = defaultdict(list)  # by sofa
-        for index in self.by_type.get(_VIEW, ()):
+        for index in self.by_type.get(VIEW, ()):
             self.indexes[index.get("sofa")].append(index)
         self.views = [_XmiView(self, sofa) for sofa in self.by_type.get(SOFA, ())]
 
@@ -103,9 +104,9 @@ class _XmiView(ListedView[xml.Element]):
         """Structures go before the views, as UIMA's reader needs them to."""
         file = self._file
         if not self._indexes:
-            self._indexes.append(file.append(tag_for(file.root, _VIEW), {"sofa": self._sofa_id}))
-            file.by_type[_VIEW] += self._indexes
-        tag, first_view, made = tag_for(file.root, type_name), file.by_type[_VIEW][0], []
+            self._indexes.append(file.append(tag_for(file.root, VIEW), {"sofa": self._sofa_id}))
+            file.by_type[VIEW] += self._indexes
+        tag, first_view, made = tag_for(file.root, type_name), file.by_type[VIEW][0], []
         for number, values in features.items():
             made.append(
                 file.append(tag, {file.id_attribute: number, "sofa": self._sofa_id, **values})
