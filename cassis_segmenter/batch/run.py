@@ -1,102 +1,105 @@
-"""Annotating files: read, segment in shared batches, write."""
+"""A run from start to end: what is left to do, in which pieces, and keeping the books."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from cassis_segmenter.batch.folders import Item, Route
-from cassis_segmenter.document import Segmentation
-from cassis_segmenter.errors import InputError, describe
-from cassis_segmenter.files import write_atomically
-from cassis_segmenter.segmenter import Segmenter
-from cassis_segmenter.uima.annotator import Outcome
-from cassis_segmenter.uima.formats import NotACasError
-from cassis_segmenter.uima.hierarchy import Hierarchy
-from cassis_segmenter.uima.options import Options
-from cassis_segmenter.uima.stored import StoredDocument
-from cassis_segmenter.uima.typesystem import FILE_NAME, Descriptor
+from cassis_segmenter.batch.descriptors import Descriptors
+from cassis_segmenter.batch.entries import Chunk, Executor, Item, Result
+from cassis_segmenter.batch.ledger import Ledger
+from cassis_segmenter.batch.settings import Orders, fingerprint
+from cassis_segmenter.errors import InputError
+
+# A chunk bounds a worker's memory, and the work that its death undoes.
+_CHUNK_BYTES = 4 * 2**20
+_CHUNK_ENTRIES = 4096
+_CPU_CHUNK_FILES, _GPU_CHUNK_FILES = 128, 1024
+_UNPACKED_RATIO = 10  # about that of XMI
+# Less input than this is done sooner than a process starts.
+_BYTES_A_WORKER = 256 * 2**10
 
 
-@dataclass(frozen=True)
-class Result:
-    """Besides an `Outcome`'s, the status may be "failed" or "ignored". `message` is safe to log."""
+class Run:
+    """Making one counts the files. `leave_out` is a file of ours that may lie among them."""
 
-    source: Path
-    outcome: Outcome
-    message: str = ""
+    def __init__(self, orders: Orders, *, resume: bool, leave_out: Path | None = None) -> None:
+        self._orders, self._resume, self._leave_out = orders, resume, leave_out
+        self._route = orders.route
+        self._ledger: Ledger | None = None
+        self.total = self.documents = unreadable = 0
+        for each in self._route.walk(leave_out):
+            self.total += 1
+            if isinstance(each, str):
+                self.documents += 1
+            else:
+                unreadable += each.outcome.status == "failed"
+        if not (self.documents or unreadable):
+            raise InputError(
+                f"{self._route.source} holds no CAS file and no note; `split` reads CSV and JSON "
+                "lines"
+            )
+
+    @property
+    def trouble(self) -> str:
+        """A warning, if a later run cannot resume this one."""
+        if not (self._ledger and self._ledger.trouble):
+            return ""
+        return (
+            f"this run cannot be resumed ({self._ledger.trouble}); set XDG_CACHE_HOME to a folder "
+            "that can be written"
+        )
+
+    def workers_worth_starting(self, most: int) -> int:
+        size = 0
+        for entry in self._entries():
+            size += _weight(entry) if isinstance(entry, Item) else 0
+            if size >= most * _BYTES_A_WORKER:
+                break
+        return max(1, min(most, self.documents, size // _BYTES_A_WORKER))
+
+    @contextmanager
+    def started(self, execute: Executor, workers: int) -> Iterator[Iterator[Result]]:
+        """Gives one result a file, in a fixed order. Leaving stops the work and tidies up."""
+        route = self._route
+        with ExitStack() as stack:
+            if route.is_tree:
+                self._ledger = Ledger(route, fingerprint(self._orders.model, self._orders.options))
+                stack.callback(self._ledger.close)
+            route.writer.prepare()
+            stack.callback(route.writer.sweep)
+            entries = self._entries(self._ledger if self._resume else None)
+            results = stack.enter_context(closing(execute(self._chunks(entries, workers))))
+            yield map(self._record, map(Descriptors(route).declare, results))
+
+    def _record(self, result: Result) -> Result:
+        if self._ledger:
+            self._ledger.record(result)
+        return result
+
+    def _entries(self, ledger: Ledger | None = None) -> Iterator[Item | Result]:
+        for each in self._route.walk(self._leave_out):
+            entry = self._route.examine(each) if isinstance(each, str) else each
+            yield ledger.recall(entry) if ledger and isinstance(entry, Item) else entry
+
+    def _chunks(self, entries: Iterable[Item | Result], workers: int) -> Iterator[Chunk]:
+        """Chunks shrink towards the end, so that all workers finish together."""
+        model = self._orders.model
+        usual = _CPU_CHUNK_FILES if model.device == "cpu" else _GPU_CHUNK_FILES
+        most = max(usual, model.batch_size or 0)
+        chunk: Chunk = []
+        files = size = 0
+        for seen, entry in enumerate(entries, 1):
+            chunk.append(entry)
+            if isinstance(entry, Item):
+                files, size = files + 1, size + _weight(entry)
+            share = max(1, (self.total - seen) // (2 * workers)) if workers > 1 else most
+            if files >= min(most, share) or size >= _CHUNK_BYTES or len(chunk) >= _CHUNK_ENTRIES:
+                yield chunk
+                chunk, files, size = [], 0, 0
+        if chunk:
+            yield chunk
 
 
-@dataclass(frozen=True)
-class _Open:
-    item: Item
-    document: StoredDocument
-
-
-class Runner:
-    def __init__(self, segmenter: Segmenter, route: Route, options: Options) -> None:
-        self._segmenter, self._route, self._options = segmenter, route, options
-        self._type_system_for = lru_cache(maxsize=64)(route.type_system_for)
-        self._hierarchy = lru_cache(maxsize=16)(_read_hierarchy)
-        self._describe_folder = lru_cache(maxsize=64)(self._write_type_system)
-
-    def run(self, items: Iterable[Item]) -> Iterator[Result]:
-        """One result an item, in order. A bad file fails alone."""
-        waiting: deque[_Open | Result] = deque()
-
-        def texts() -> Iterator[str]:
-            for item in items:
-                waiting.append(opened := self._open(item))
-                # A file with nothing to segment sends an empty text, to keep its place in line.
-                yield from (isinstance(opened, _Open) and opened.document.texts) or [""]
-
-        results = self._segmenter.segment_many(texts())
-        for first in results:
-            opened = waiting.popleft()
-            if isinstance(opened, Result):
-                yield opened
-                continue
-            count = len(opened.document.texts)
-            yield self._finish(opened, [first, *(next(results) for _ in range(count - 1))][:count])
-
-    def _open(self, item: Item) -> _Open | Result:
-        try:
-            if item.error:
-                raise item.error
-            hierarchy = self._hierarchy(self._type_system_for(item.source.parent))
-            return _Open(item, StoredDocument(item.source.read_bytes(), self._options, hierarchy))
-        except Exception as error:
-            beside = isinstance(error, NotACasError) and item.source != self._route.source
-            return Result(item.source, Outcome("ignored" if beside else "failed"), describe(error))
-
-    def _finish(self, opened: _Open, results: list[Segmentation]) -> Result:
-        item, document, message = opened.item, opened.document, ""
-        try:
-            data, outcome = document.finish(results)
-            if document.profiles != {"ctakes"}:  # cTAKES would read a type system as a CAS
-                folders = item.source.parent, item.target.parent
-                message = self._describe_folder(*folders, document.types)
-            write_atomically(item.target, data)
-        except Exception as error:
-            return Result(item.source, Outcome("failed"), describe(error))
-        return Result(item.source, outcome, message)
-
-    def _write_type_system(self, source: Path, target: Path, types: frozenset[str]) -> str:
-        """Merge the input's type system, the one already in `target` and ours. Returns a remark."""
-        given, path = self._type_system_for(source), target / FILE_NAME
-        if given and given.resolve() == path.resolve():
-            return f"{given} is an input and was left alone; merge with `cassis-segment typesystem`"
-        merged = Descriptor()
-        for part in (given, path):
-            if part and part.is_file():
-                merged.merge_file(part)
-        write_atomically(path, merged.declare(types).to_bytes())
-        return ""
-
-
-def _read_hierarchy(path: Path | None) -> Hierarchy:
-    try:
-        return Descriptor().merge_file(path).hierarchy() if path else Hierarchy()
-    except InputError as error:
-        raise InputError(f"its type system cannot be read: {error}") from None
+def _weight(item: Item) -> int:
+    packed = item.name.lower().endswith((".gz", ".zip"))
+    return item.stamp[0] * (_UNPACKED_RATIO if packed else 1)

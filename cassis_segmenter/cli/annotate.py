@@ -1,85 +1,158 @@
 """`cassis-segment annotate`"""
 
+import signal
 import time
 from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cassis_segmenter.cli import common
 from cassis_segmenter.cli.common import say
-from cassis_segmenter.errors import InputError
-from cassis_segmenter.uima.options import Existing, Options, Profile, Tables
+from cassis_segmenter.uima.options import Options
+
+if TYPE_CHECKING:
+    from cassis_segmenter.batch.entries import Result
+    from cassis_segmenter.batch.folders import Route
 
 _OTHER_STATUSES = {
+    "resumed": "finished earlier",
     "kept": "kept their sentences",
     "no_text": "had no text",
-    "ignored": "ignored (no CAS file)",
+    "ignored": "ignored (no note or CAS)",
     "failed": "failed",
 }
 
 
+@common.with_options
 def annotate(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="An XMI file or a folder tree.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="IN", help="A CAS file, a plain-text note or a folder tree.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT", help="A folder, or a .xmi file.")
     ],
-    profile: Annotated[Profile, typer.Option(help="Whose sentence type to write.")] = "auto",
-    sentence_type: common.SentenceType = None,
-    view: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A view to annotate. Repeatable.")
-    ] = None,
-    skip_segment: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="A cTAKES Segment to skip. Repeatable.")
-    ] = None,
-    tables: Annotated[
-        Tables, typer.Option(help="rows also covers table rows with sentences; exclude does not.")
-    ] = "rows",
-    non_sentences: common.NonSentences = True,
-    existing: Annotated[Existing, typer.Option(help="For sentences already there.")] = "replace",
+    options: Options,
     model: common.Model = common.DEFAULT_MODEL,
-    device: common.Device = "auto",
+    device: Annotated[
+        str, typer.Option(help="auto, cpu, cuda (all visible GPUs) or cuda:N.")
+    ] = "auto",
     window: common.Window = "stride",
     batch_size: common.BatchSize = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, show_default="the cores", help="Processes. Changes no result."),
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option(help="In a folder, skip what an earlier run has finished.")
+    ] = True,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a line of JSON for each file.")
+    ] = None,
 ) -> None:
     """Add Sentence and NonSentence annotations to CAS files, and change nothing else."""
+    from cassis_segmenter.batch import local
     from cassis_segmenter.batch.folders import Route
-    from cassis_segmenter.batch.run import Runner
+    from cassis_segmenter.batch.report import check_place, reporting
+    from cassis_segmenter.batch.run import Run
+    from cassis_segmenter.batch.settings import Model, Orders
+    from cassis_segmenter.runtime.folder import ModelConfig, find_model
 
-    started = time.monotonic()
-    options = Options(
-        profile=profile,
-        sentence_type=sentence_type,
-        views=view or (),
-        skip_segments=skip_segment or (),
-        tables=tables,
-        existing=existing,
-        non_sentences=non_sentences,
-    )
     route = Route(source, output)
-    ignored: list[Path] = []
-    total = sum(1 for _ in route.items(ignored))
-    if not total:
-        raise InputError(f"{source} holds no .xmi or .xml file; `split` reads plain text")
-    runner = Runner(common.load_segmenter(model, device, window, batch_size), route, options)
-
-    counts = Counter(ignored=len(ignored))
-    with common.progress_bar() as bar:
-        for result in bar.track(runner.run(route.items()), total, description="Annotating"):
-            outcome = result.outcome
-            counts[outcome.status] += 1
-            counts.update(sentences=outcome.sentences, non_sentences=outcome.non_sentences)
-            if result.message and outcome.status != "ignored":
-                level = "error" if outcome.status == "failed" else "note"
-                say(f"{level}: {result.source}: {result.message}")
-    others = "".join(
-        f", {counts[key]} {what}" for key, what in _OTHER_STATUSES.items() if counts[key]
-    )
-    seconds = time.monotonic() - started
-    say(
-        f"Files: {counts['annotated']} annotated{others}. Wrote {counts['sentences']} sentences "
-        f"and {counts['non_sentences']} non-sentences to {output} in {seconds:.1f} s."
-    )
-    if counts["failed"]:
+    summary = _Summary(route)
+    if report:
+        check_place(report, route)
+    ModelConfig.load(folder := find_model(model))
+    devices = _choose_devices(device)
+    chosen = Model(name=folder, device=devices[0], window=window, batch_size=batch_size)
+    orders = Orders(route, chosen, options)
+    run = Run(orders, resume=resume, leave_out=report)
+    workers = workers or run.workers_worth_starting(local.count_cores())
+    workers = max(1, min(workers, run.documents))
+    with (
+        summary.said_at_the_end(),
+        run.started(local.executor(orders, workers, devices), workers) as results,
+        reporting(report, route) as write_line,
+        closing(_with_progress(results, run.total)) as tracked,
+    ):
+        for result in tracked:
+            write_line(result)
+            summary.add(result)
+            summary.warn_once(run.trouble)
+    if summary.counts["failed"]:
         raise typer.Exit(1)
+
+
+def _choose_devices(name: str) -> list[str]:
+    from cassis_segmenter.batch.local import choose_devices
+    from cassis_segmenter.segmenter import has_driver
+
+    devices = choose_devices(name)
+    if name == "auto" or len(devices) > 1:
+        unused = devices == ["cpu"] and has_driver()
+        hint = " (a GPU needs the extra [torch], with a CUDA build of torch)" if unused else ""
+        say(f"Device: {', '.join(devices)}{hint}")
+    return devices
+
+
+def _with_progress(results: Iterable["Result"], total: int) -> Generator["Result", None, None]:
+    if total == 1:  # not worth importing the bar
+        yield from results
+        return
+    with common.progress_bar() as bar:
+        yield from bar.track(results, total, description="Annotating")
+
+
+class _Summary:
+    def __init__(self, route: "Route") -> None:
+        self._route, self._started, self._warned = route, time.monotonic(), False
+        self.counts: Counter[str] = Counter()
+
+    def add(self, result: "Result") -> None:
+        outcome = result.outcome
+        if result.resumed:
+            self.counts["resumed"] += 1
+            return
+        self.counts[outcome.status] += 1
+        self.counts["sentences"] += outcome.sentences
+        self.counts["non_sentences"] += outcome.non_sentences
+        if result.message and outcome.status != "ignored":
+            level = "error" if outcome.status == "failed" else "note"
+            say(f"{level}: {self._route.source_of(result.name)}: {result.message}")
+
+    def warn_once(self, trouble: str) -> None:
+        if trouble and not self._warned:
+            self._warned = True
+            say(f"warning: {trouble}")
+
+    @contextmanager
+    def said_at_the_end(self) -> Iterator[None]:
+        """Also after an error, Ctrl-C or SIGTERM, which all stop the run in good order."""
+
+        def terminate(number: int, _: object) -> None:
+            raise KeyboardInterrupt(number)
+
+        before = signal.signal(signal.SIGTERM, terminate)
+        try:
+            yield
+        except KeyboardInterrupt as interrupt:
+            say("Interrupted. The same command goes on from here.")
+            raise typer.Exit(128 + (interrupt.args or [signal.SIGINT])[0]) from None
+        finally:
+            signal.signal(signal.SIGTERM, before)
+            if self.counts:
+                say(self._text())
+
+    def _text(self) -> str:
+        counts, seconds = self.counts, time.monotonic() - self._started
+        others = "".join(
+            f", {counts[key]} {what}" for key, what in _OTHER_STATUSES.items() if counts[key]
+        )
+        return (
+            f"Files: {counts['annotated']} annotated{others}. Wrote {counts['sentences']} "
+            f"sentences and {counts['non_sentences']} non-sentences to {self._route.target} in "
+            f"{seconds:.1f} s."
+        )
