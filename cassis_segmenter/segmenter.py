@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -48,28 +49,8 @@ class Segmenter:
         `device` is "auto", "cpu", "cuda" or "cuda:N". `batch_size` is how many documents are worked
         on together; it changes speed and memory, never a result.
         """
-        if window not in WALKS:
-            raise OptionError(f"window must be one of {', '.join(WALKS)}")
-        if batch_size is not None and batch_size < 1:
-            raise OptionError("the batch size must be at least 1")
         device = choose_device(device)
-        folder = find_model(model)
-        config = ModelConfig.load(folder)
-        try:
-            encoder, tagger = load_encoder(folder, config), _load_tagger(folder, config, device)
-        except SegmenterError:
-            raise
-        except Exception as error:
-            cause = describe(error) if isinstance(error, OSError) else type(error).__name__
-            raise ModelError(f"cannot load the model in {folder} on {device}: {cause}") from error
-        engine = Engine(
-            encoder=encoder,
-            tagger=tagger,
-            window_size=config.window_size,
-            walk=window,
-            batch_size=batch_size or (32 if device == "cpu" else 512),
-        )
-        return cls(engine, device)
+        return cls(load_engine(model, device=device, window=window, batch_size=batch_size), device)
 
     @property
     def device(self) -> str:
@@ -122,7 +103,7 @@ class Segmenter:
 
 
 def choose_device(name: str) -> str:
-    """ "cpu" or "cuda:N". Without an NVIDIA driver, `auto` does not pay for importing torch."""
+    """Either "cpu" or "cuda:N". Without an NVIDIA driver, `auto` does not import torch."""
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
         raise DeviceError(f"there is no device {name!r}: use auto, cpu, cuda or cuda:N")
     if name == "cpu" or (name == "auto" and not (has_driver() and _has_torch())):
@@ -145,16 +126,57 @@ def _has_torch() -> bool:
     return all(map(importlib.util.find_spec, ("torch", "safetensors")))
 
 
-def _load_tagger(folder: Path, config: ModelConfig, device: str) -> Tagger:
+def load_engine(
+    model: str | Path,
+    *,
+    device: str,
+    window: str,
+    batch_size: int | None,
+    tagger: Tagger | None = None,
+) -> Engine:
+    """`device` is from `choose_device`. With a `tagger`, the network itself is not loaded."""
+    if window not in WALKS:
+        raise OptionError(f"window must be one of {', '.join(WALKS)}")
+    if batch_size is not None and batch_size < 1:
+        raise OptionError("the batch size must be at least 1")
+    folder = find_model(model)
+    config = ModelConfig.load(folder)
+    with _loading(folder):
+        encoder = load_encoder(folder, config)
+    return Engine(
+        encoder=encoder,
+        tagger=tagger or load_tagger(folder, device),
+        window_size=config.window_size,
+        walk=window,
+        batch_size=batch_size or (32 if device == "cpu" else 512),
+    )
+
+
+def load_tagger(model: str | Path, device: str) -> Tagger:
+    """`device` is from `choose_device`."""
+    folder = find_model(model)
+    config = ModelConfig.load(folder)
     if device == "cpu":
         from cassis_segmenter.runtime.onnx_tagger import OnnxTagger
 
         # The built-in network is too small to gain from threads.
         threads = 1 if config.architecture == "builtin" else os.cpu_count() or 1
-        return OnnxTagger(folder / ONNX_FILE, threads)
-    with needs_extra("torch", "Running on a GPU"):
+        with _loading(folder):
+            return OnnxTagger(folder / ONNX_FILE, threads)
+    with _loading(folder), needs_extra("torch", "Running on a GPU"):
         from cassis_segmenter.neural.devices import torch_device
         from cassis_segmenter.neural.storage import load_network
         from cassis_segmenter.neural.tagger import TorchTagger
 
         return TorchTagger.for_inference(load_network(folder, config), torch_device(device))
+
+
+@contextmanager
+def _loading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except SegmenterError:
+        raise
+    except Exception as error:
+        cause = describe(error) if isinstance(error, OSError) else type(error).__name__
+        raise ModelError(f"cannot load the model in {folder}: {cause}") from error

@@ -19,6 +19,8 @@ _PLACEHOLDER = re.compile(r"\[\*\*.*?\*\*\]|\b___\b|\bXXXX\b", re.DOTALL)
 _NAME_OR_DATE = re.compile(r"(?<=\b[DM][rs]\. )[A-Z][a-z]+|\b\d\d?/\d\d?/\d{2,4}\b")
 _FULL_STOP = re.compile(r"(?:[A-Za-z]{2}|[\d%)])\.$")
 _HEADER = re.compile(r"([A-Z][A-Za-z /&]{3,40}):(\s+)(?=\S)")
+_LABEL = re.compile(r"^([A-Za-z][A-Za-z /&]{1,30}):(?=\s|$)")
+_SHORT_FORM = re.compile(r"[A-Z][^:\n]{1,25}: [^:\n]{1,25}$")
 _LONG_WORD = re.compile(r"[A-Za-z]{4,}")
 
 
@@ -116,6 +118,26 @@ def _headers(pieces: list[Piece], rng: Random) -> list[Piece]:
     return result
 
 
+def _label_marks(pieces: list[Piece], rng: Random) -> list[Piece]:
+    """Another mark after each label and header."""
+    mark = rng.choice((" -", "-", " :", " --", ":-"))
+    return _each_sentence(pieces, lambda s: _LABEL.sub(rf"\1{mark}", s))
+
+
+def _run_together(pieces: list[Piece], rng: Random) -> list[Piece]:
+    """Put numbered items, or short forms, on one line."""
+    pattern = rng.choice((_NUMBER, _NUMBER, _SHORT_FORM))
+    gap = rng.choice((" ", "  ") if pattern is _NUMBER else (" ", "  ", "  ", "   ", "\t"))
+    result = pieces[:1]
+    for before, piece in pairwise(pieces):
+        alike = pattern.match(piece.text) and (pattern is _NUMBER or pattern.match(before.text))
+        prose = before.kind == piece.kind == SENTENCE
+        if alike and prose and piece.gap.count("\n") == 1 and rng.random() < 0.85:
+            piece = piece._replace(gap=gap)
+        result.append(piece)
+    return result
+
+
 def _margins(pieces: list[Piece], rng: Random) -> list[Piece]:
     """Indents, trailing blanks, and more or fewer blank lines."""
     pattern, replacement = rng.choice(
@@ -162,6 +184,8 @@ _PLANS: dict[str, Sequence[tuple[float, Edit]]] = {
     "prose": ((0.1, _lower_openings), (0.15, _respace), (0.2, _reflow), (0.04, _case)),
     "notes": (
         (0.2, _headers),
+        (0.2, _run_together),
+        (0.06, _label_marks),
         (0.3, _markers),
         (0.2, _placeholders),
         (0.2, _drop_stops),

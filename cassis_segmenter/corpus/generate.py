@@ -86,8 +86,8 @@ def _rows(rng: Random) -> tuple[str, list[list[str]]]:
 
 def _table(rng: Random) -> list[Piece]:
     title, rows = _rows(rng)
-    separator = rng.choice(("  ", "   ", "     ", "\t", " | ", "|"))
-    if separator != "\t" and (separator.isspace() or rng.random() < 0.5):
+    separator = rng.choice(("  ", "   ", "     ", "\t", "\t", " | ", "|", ","))
+    if separator not in "\t," and (separator.isspace() or rng.random() < 0.5):
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         pad = rng.choice((str.ljust, str.ljust, str.rjust))
         rows = [[pad(cell, width) for cell, width in zip(row, widths, strict=True)] for row in rows]
@@ -104,7 +104,7 @@ def _form(rng: Random) -> list[Piece]:
     fields = [(label, rng.choice(_items(values))) for label, values in _FIELDS.items()]
     if rng.random() < 0.3:
         fields = [(test, f"{_number(rng)} {rng.choice(_UNITS)}") for test in _TESTS]
-    per_line, cell = rng.choice((1, 1, 2, 3)), rng.randint(24, 38)
+    per_line, cell = rng.choice((1, 1, 2, 4)), rng.choice((0, rng.randint(24, 38)))
     label_width = rng.choice((0, 0, 20)) if per_line == 1 else 0
     case, tabbed = rng.choice((str, str, str.upper)), rng.random() < 0.2
     pieces: list[Piece] = []

@@ -30,6 +30,63 @@ class LayoutEmbedding(nn.Module):
         return embedded.flatten(2)
 
 
+class _Places:
+    """Where the rows of a batch stand. The blocks see them as one matrix [rows, size], on which
+    ONNX Runtime fuses a linear layer with its bias and activation."""
+
+    def __init__(self, layout: Tensor, lengths: Tensor, dtype: torch.dtype) -> None:
+        self.windows, self.width = layout.shape[:2]
+        self._lengths = lengths[:, None]
+        self._place = torch.arange(self.width, device=layout.device)
+        self._mask = ((self._place >= self._lengths).to(dtype) * -1e4)[:, None, None, :]
+        # Rotary positions [windows, width, half a head]: some turn by token, the others by line.
+        line = (layout[..., features.GAP_BEFORE].int() >= NEW_LINE).int().cumsum(1).float()
+        halves = 0.5 ** torch.arange(10, device=layout.device, dtype=torch.float32)
+        by_token = (self._place[:, None] + 1).float() * 1.5 * halves
+        by_line = line[..., None] * 2 * halves[:6]
+        angles = torch.cat((by_token.expand(self.windows, -1, -1), by_line), dim=-1)
+        self._cos, self._sin = angles.cos().to(dtype), angles.sin().to(dtype)
+
+    def neighbours(self, reach: int) -> Tensor:
+        """For each row, 1 + the rows `reach` before, at and after it, or 0 outside its window."""
+        device = self._place.device
+        place = self._place[:, None] + torch.arange(-reach, reach + 1, reach, device=device)
+        first = torch.arange(self.windows, device=device)[:, None, None] * self.width + 1
+        return ((first + place) * ((place >= 0) & (place < self._lengths[..., None]))).flatten()
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        """Attention within each window, from three [rows, size] to one."""
+        size = query.shape[1]
+        parts = [part.view(self.windows, self.width, size) for part in (query, key, value)]
+        attend = self._attend_in_onnx if torch.onnx.is_in_onnx_export() else self._attend
+        return attend(*parts).reshape(-1, size)
+
+    def _attend(self, *parts: Tensor) -> Tensor:
+        query, key, value = (p.unflatten(2, (-1, _HEAD_SIZE)).transpose(1, 2) for p in parts)
+        cos, sin = self._cos[:, None], self._sin[:, None]
+
+        def rotated(heads: Tensor) -> Tensor:
+            left, right = heads.chunk(2, dim=-1)
+            return torch.cat((left * cos - right * sin, right * cos + left * sin), dim=-1)
+
+        mixed = functional.scaled_dot_product_attention(
+            rotated(query), rotated(key), value, attn_mask=self._mask
+        )
+        return mixed.transpose(1, 2)
+
+    def _attend_in_onnx(self, *parts: Tensor) -> Tensor:
+        """The same, as ONNX's fused operators."""
+        heads = parts[0].shape[2] // _HEAD_SIZE
+        query, key = (
+            torch.onnx.ops.rotary_embedding(part, self._cos, self._sin, num_heads=heads)
+            for part in parts[:2]
+        )
+        mask = self._mask.expand(-1, -1, self.width, -1)
+        return torch.onnx.ops.attention(
+            query, key, parts[2], mask, q_num_heads=heads, kv_num_heads=heads
+        )[0]
+
+
 class _Convolution(nn.Module):
     """Mixes each token with the two that are `reach` tokens away."""
 
@@ -39,12 +96,10 @@ class _Convolution(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.mix = nn.Linear(3 * width, width)
 
-    def forward(self, states: Tensor, real: Tensor) -> Tensor:
-        reach = self._reach
-        centre = self.norm(states) * real[..., None]
-        padded = functional.pad(centre, (0, 0, reach, reach))
-        neighbours = torch.cat((padded[:, : -2 * reach], centre, padded[:, 2 * reach :]), dim=-1)
-        return functional.relu(self.mix(neighbours))
+    def forward(self, states: Tensor, places: _Places) -> Tensor:
+        rows = torch.cat((states.new_zeros(1, states.shape[1]), self.norm(states)))
+        gathered = rows.index_select(0, places.neighbours(self._reach))
+        return functional.relu(self.mix(gathered.view(-1, self.mix.in_features)))
 
 
 class _Attention(nn.Module):
@@ -53,25 +108,10 @@ class _Attention(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
 
-    def forward(self, states: Tensor, real: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    def forward(self, states: Tensor, places: _Places) -> Tensor:
         states = self.norm(states)
-
-        def heads(projection: nn.Linear) -> Tensor:
-            split: Tensor = projection(states).unflatten(-1, (-1, _HEAD_SIZE))
-            return split.transpose(1, 2)
-
-        def rotated(vectors: Tensor) -> Tensor:
-            left, right = vectors.chunk(2, dim=-1)
-            return vectors * cos + torch.cat((right, left), dim=-1) * sin
-
-        value = heads(self.value)
-        mixed = functional.scaled_dot_product_attention(
-            rotated(heads(self.query)).to(value.dtype),
-            rotated(heads(self.key)).to(value.dtype),
-            value,
-            attn_mask=((real - 1) * 1e4)[:, None, None, :].to(value.dtype),
-        )
-        output: Tensor = self.out(mixed.transpose(1, 2).flatten(2))
+        mixed = places.attend(self.query(states), self.key(states), self.value(states))
+        output: Tensor = self.out(mixed)
         return output
 
 
@@ -79,18 +119,6 @@ def _feed_forward(width: int) -> nn.Module:
     return nn.Sequential(
         nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
     )
-
-
-def _rotation(layout: Tensor) -> tuple[Tensor, Tensor]:
-    """Rotary positions [windows, 1, width, head size]: part turn by token, the rest by line."""
-    gaps = layout[..., features.GAP_BEFORE].int()
-    token = torch.ones_like(gaps).cumsum(1).float()
-    line = (gaps >= NEW_LINE).int().cumsum(1).float()
-    by_token = 1.5 * 0.5 ** torch.arange(10, device=layout.device, dtype=torch.float32)
-    by_line = 2.0 * 0.5 ** torch.arange(6, device=layout.device, dtype=torch.float32)
-    angles = torch.cat((token[..., None] * by_token, line[..., None] * by_line), dim=-1)[:, None]
-    cos, sin = angles.cos(), angles.sin()
-    return torch.cat((cos, cos), dim=-1), torch.cat((-sin, sin), dim=-1)
 
 
 class BuiltinNetwork(nn.Module):
@@ -124,18 +152,18 @@ class BuiltinNetwork(nn.Module):
             forgotten = torch.rand(words.shape, device=words.device) < self._dropout / 2
             words = words.masked_fill(forgotten, UNKNOWN)
         parts = (self.words(words), self.prefixes(ids[..., 1]), self.suffixes(ids[..., 2]))
-        states = self.project(self._drop(torch.cat((*parts, self.layout(layout)), dim=-1)))
-        real = (torch.arange(ids.shape[1], device=ids.device) < lengths[:, None]).to(states.dtype)
-        cos, sin = (part.to(states.dtype) for part in _rotation(layout))
+        embedded = torch.cat((*parts, self.layout(layout)), dim=-1).flatten(0, 1)
+        states = self.project(self._drop(embedded))
+        places = _Places(layout, lengths, states.dtype)
         for block in self.blocks:
             if isinstance(block, _Attention):
-                states = states + block(states, real, cos, sin)
+                states = states + block(states, places)
             elif isinstance(block, _Convolution):
-                states = states + self._drop(block(states, real))
+                states = states + self._drop(block(states, places))
             else:
                 states = states + self._drop(block(states))
         logits: Tensor = self.head(self.norm(states))
-        return logits
+        return logits.view(places.windows, places.width, 3)
 
     def _drop(self, states: Tensor) -> Tensor:
         if not self.training or not self._dropout:

@@ -63,7 +63,7 @@ def _export(network: nn.Module, sample: Batch, path: Path) -> None:
             input_names=["ids", "layout", "lengths"],
             output_names=["logits"],
             dynamic_shapes=({0: free, 1: free}, {0: free, 1: free}, {0: free}),
-            opset_version=18,
+            opset_version=23,
             dynamo=True,
         )
     assert program is not None

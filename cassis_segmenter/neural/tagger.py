@@ -1,59 +1,106 @@
-"""The GPU path. It also runs on the CPU, for training and for tests."""
+"""The GPU path. It also runs on the CPU, for tests and for scoring during training."""
 
-import numpy as np
+import threading
+
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from cassis_segmenter.errors import DeviceError
-from cassis_segmenter.segment.arrays import Floats, Ints
+from cassis_segmenter.neural.builtin import BuiltinNetwork
+from cassis_segmenter.segment.arrays import Floats
 from cassis_segmenter.segment.encoding import Batch
+
+_GPU_ROWS, _CPU_ROWS = 16384, 1024
+
+
+class _Shape:
+    """Input buffers of one fixed shape, and the network's run on them."""
+
+    def __init__(self, network: nn.Module, like: list[Tensor], count: int, device: torch.device):
+        self._network = network
+        self._inputs = [
+            torch.ones(count, *each.shape[1:], dtype=each.dtype, device=device) for each in like
+        ]
+        self._graph: tuple[torch.cuda.CUDAGraph, Tensor] | None = None
+
+    def record(self) -> None:
+        """Capture the run as a CUDA graph, so that its many small kernels cost one launch."""
+        side = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            for _ in range(2):  # lets the libraries choose kernels and allocate beforehand
+                self._network(*self._inputs)
+        torch.cuda.current_stream().wait_stream(side)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, capture_error_mode="thread_local"):
+            logits = self._network(*self._inputs)
+        self._graph = graph, logits
+
+    def run(self, part: list[Tensor]) -> Tensor:
+        """Windows beyond `part` keep their old values, which touch no other window."""
+        count = len(part[0])
+        for buffer, values in zip(self._inputs, part, strict=True):
+            buffer[:count].copy_(values, non_blocking=True)
+        if self._graph is None:
+            logits: Tensor = self._network(*self._inputs)
+        else:
+            graph, logits = self._graph
+            graph.replay()
+        return logits[:count].to(torch.float32, copy=True)
 
 
 class TorchTagger:
-    """Runs a network that is already on `device`, in at most `rows` rows at a time.
+    """Runs a network that is already on `device`, about `rows` rows at a time.
 
-    GPU kernels are chosen by shape and differ in rounding. With `fixed_shapes`, every run of one
-    width has the same number of windows, so a window's scores do not depend on its company.
+    GPU kernels are chosen by shape and differ in rounding. So every run of one width has the same
+    number of windows, and a window's scores do not depend on its company.
     """
 
     def __init__(
-        self, network: nn.Module, device: torch.device, *, rows: int, fixed_shapes: bool
+        self, network: nn.Module, device: torch.device, *, rows: int, graphs: bool = False
     ) -> None:
-        self._network, self._device = network, device
-        self._rows, self._fixed_shapes = rows, fixed_shapes
-        self.width_step = 64 if device.type == "cuda" else 16
+        self._network, self._device = network.eval(), device
+        self._rows, self._graphs = rows, graphs
+        self._on_gpu = device.type == "cuda"
+        self.width_step = 64 if self._on_gpu else 16
+        self._shapes: dict[int, _Shape] = {}
+        self._lock = threading.Lock()
 
     @classmethod
     def for_inference(cls, network: nn.Module, device: torch.device) -> "TorchTagger":
-        on_gpu = device.type == "cuda"
-        network = network.to(device, torch.float16 if on_gpu else torch.float32).eval()
-        return cls(network, device, rows=16384 if on_gpu else 1024, fixed_shapes=True)
+        if device.type != "cuda":
+            return cls(network, device, rows=_CPU_ROWS)
+        # A pretrained encoder's kernels are long enough to hide their launches.
+        small = isinstance(network, BuiltinNetwork)
+        return cls(network.to(device, torch.float16), device, rows=_GPU_ROWS, graphs=small)
 
     def score(self, batch: Batch) -> Floats:
-        while True:
-            count = max(1, self._rows // batch.ids.shape[1])
-            try:
-                return self._score(batch, count)
-            except torch.OutOfMemoryError:
-                if count == 1:
-                    raise DeviceError(
-                        f"{self._device} has no memory for even one window; free some, or use "
-                        "--device cpu"
-                    ) from None
-            self._rows //= 2
-            torch.cuda.empty_cache()
+        with self._lock, torch.cuda.device(self._device if self._on_gpu else -1):
+            while True:
+                count = max(1, self._rows // batch.ids.shape[1])
+                try:
+                    return self._score(batch, count)
+                except torch.OutOfMemoryError:
+                    if count == 1:
+                        raise DeviceError(
+                            f"{self._device} has no memory for even one window; free some, or "
+                            "use --device cpu"
+                        ) from None
+                self._rows //= 2
+                self._shapes.clear()
+                torch.cuda.empty_cache()
 
     @torch.inference_mode()
     def _score(self, batch: Batch, count: int) -> Floats:
-        def sent(values: Ints) -> torch.Tensor:
-            if self._fixed_shapes and len(values) < count:
-                values = np.concatenate((values, values[-1:].repeat(count - len(values), axis=0)))
-            tensor = torch.from_numpy(values)
-            if self._device.type == "cuda":
-                tensor = tensor.pin_memory()
-            return tensor.to(self._device, non_blocking=True)
-
-        total = len(batch.lengths)
-        parts = (batch.part(start, count) for start in range(0, total, count))
-        logits = [self._network(sent(p.ids), sent(p.layout), sent(p.lengths)) for p in parts]
-        return torch.cat(logits)[:total].float().cpu().numpy()
+        """Copies in and runs are only queued. The one copy back waits for them all."""
+        inputs = [torch.from_numpy(each) for each in (batch.ids, batch.layout, batch.lengths)]
+        if self._on_gpu:
+            inputs = [each.pin_memory() for each in inputs]
+        width = batch.ids.shape[1]
+        if width not in self._shapes:
+            shape = _Shape(self._network, inputs, count, self._device)
+            if self._graphs:
+                shape.record()
+            self._shapes[width] = shape
+        parts = zip(*(each.split(count) for each in inputs), strict=True)  # type: ignore[no-untyped-call]
+        return torch.cat([self._shapes[width].run(list(part)) for part in parts]).cpu().numpy()

@@ -28,6 +28,7 @@ from cassis_segmenter.segment.tags import UNLABELLED
 from cassis_segmenter.segment.words import WordEncoder
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300
+_CPU_SCORING_ROWS = 384
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,8 @@ class _Trainer:
         self._scaler = torch.GradScaler(device.type, enabled=no_bfloat)
 
     def _segmenter(self, network: nn.Module) -> Teacher:
-        rows = self._recipe.batch_rows
-        tagger = TorchTagger(network.eval(), self._device, rows=rows, fixed_shapes=False)
+        rows = self._recipe.batch_rows if self._mixed else _CPU_SCORING_ROWS
+        tagger = TorchTagger(network, self._device, rows=rows)
         return Engine(encoder=self.encoder, tagger=tagger, window_size=self.config.window_size).run
 
     def _teacher(self) -> Teacher | None:

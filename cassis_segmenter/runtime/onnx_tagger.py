@@ -27,7 +27,10 @@ class OnnxTagger:
         options.inter_op_num_threads = 1
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(
-            str(path), options, providers=["CPUExecutionProvider"]
+            str(path),
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than its parts on a CPU
         )
         self._inputs = [node.name for node in self._session.get_inputs()]
 

@@ -9,6 +9,7 @@ import numpy as np
 from cassis_segmenter.segment.arrays import Flags, Ints
 from cassis_segmenter.segment.lines import (
     NEW_LINE,
+    NO_GAP,
     ONE_SPACE,
     TWO_SPACES,
     Lines,
@@ -22,8 +23,10 @@ VALUES = 24  # every feature is below this
 GAP_BEFORE = 0  # the column that holds the gap before a token
 
 _LOWER, _TITLE, _CAPITALS, _INITIAL, _LETTER, _NUMBER, _RULE, _OTHER, _NONE = range(9)
-_SYMBOL_GROUPS = (".", ":", ",", ";", "?!", "-–—", "([{", ")]}", "\"'“”‘’", "*•·>#+~o", "|", "/=")
-_PERIOD, _COLON, _PIPE = 9, 10, 19
+_SYMBOL_GROUPS = (".", ":", ",", ";", "?!", "-–—", "([{", ")]}", "\"'“”‘’", "*•·>#+~", "|", "/=")
+_PERIOD, _COLON, _CLOSING, _PIPE = 9, 10, 16, 19
+_ALIGNMENTS = 5
+_LONGEST_ITEM = 400  # tokens
 _SYMBOL_SHAPES = np.full(0x2023, _OTHER, np.uint8)
 for _shape, _group in enumerate(_SYMBOL_GROUPS, _PERIOD):
     _SYMBOL_SHAPES[[ord(symbol) for symbol in _group]] = _shape
@@ -68,7 +71,7 @@ def layout_features(tokens: Tokens) -> Ints:
         _COUNT(tokens.ends - tokens.begins),
         _WIDTH(lines.column),
         _WIDTH(lines.length[lines.line] - lines.column),
-        aligned,
+        aligned + _ALIGNMENTS * _counting(tokens, lines, shape),
     )
     for index, feature in enumerate(by_token):
         features[:, index] = feature
@@ -98,6 +101,28 @@ def _alignment(lines: Lines, starts_cell: Flags) -> Ints:
             found = places.take(np.searchsorted(places, wanted), mode="clip") == wanted
             aligned[cells[found]] += weight
     return aligned
+
+
+def _counting(tokens: Tokens, lines: Lines, shape: Ints) -> Ints:
+    """For "3." or "3)": +1 if a 2 comes before it in that form, +2 if a 4 comes after it."""
+    counting = np.zeros(len(shape), np.uint8)
+    marked = (shape[1:] == _PERIOD) | (shape[1:] == _CLOSING)
+    marked &= (shape[:-1] == _NUMBER) & (tokens.ends[:-1] - tokens.begins[:-1] <= 2)
+    marked[:-1] &= (lines.gaps[2:-1] != NO_GAP) | (shape[2:] != _NUMBER)  # no decimal
+    places = np.flatnonzero(marked)
+    if len(places) > 1:
+        tens, ones = (
+            tokens.folded[at].astype(np.int64) - ord("0")
+            for at in (tokens.begins[places], tokens.ends[places] - 1)
+        )
+        value = ones + np.where(tokens.ends[places] - tokens.begins[places] > 1, 10 * tens, 0)
+        for step in (1, 2, 3):  # other numbers may lie between two markers
+            before, after = places[:-step], places[step:]
+            linked = (value[step:] == value[:-step] + 1) & (after - before < _LONGEST_ITEM)
+            linked &= shape[before + 1] == shape[after + 1]
+            counting[after[linked]] |= 1
+            counting[before[linked]] |= 2
+    return counting
 
 
 def _previous(values: Ints, edge: int = 0) -> Ints:

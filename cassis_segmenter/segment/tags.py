@@ -1,5 +1,7 @@
 """B, I and O tags: from spans, from scores, and back to spans."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cassis_segmenter.document import Example, Segmentation, Span
@@ -9,6 +11,16 @@ from cassis_segmenter.segment.encoding import Encoded
 BEGIN, INSIDE, OUTSIDE = range(3)
 UNLABELLED = -100
 
+# In nats. It keeps a table from flickering into sentences and back; chosen on the dev notes.
+SWITCH_COST = 2.0
+
+
+class Tagging(NamedTuple):
+    """Each unit's tag, and the probability that the model gave it."""
+
+    tags: Ints
+    chances: Floats
+
 
 def probabilities(logits: Floats) -> Floats:
     """Softmax over the last axis."""
@@ -17,31 +29,41 @@ def probabilities(logits: Floats) -> Floats:
     return normalised
 
 
-def decode(chances: Floats, previous: int = OUTSIDE) -> Ints:
-    """The likeliest tags in which no I follows an O. `previous` is the tag before the first."""
+def decode(chances: Floats, previous: int | None = None) -> Ints:
+    """The likeliest tags in which no I follows an O, with a cost for going into or out of O.
+
+    `previous` is the tag before the first. Without one, a span starts here.
+    """
     tags: Ints = chances.argmax(axis=1)
-    opens_wrongly = previous == OUTSIDE and tags[0] == INSIDE
-    if opens_wrongly or ((tags[1:] == INSIDE) & (tags[:-1] == OUTSIDE)).any():
-        return _viterbi(np.log(np.maximum(chances, 1e-30)), previous)
-    return tags
+    continues = previous is not None or tags[0] == BEGIN
+    if continues and previous != OUTSIDE and tags.max() < OUTSIDE:
+        return tags
+    return _viterbi(np.log(np.maximum(chances, 1e-30)), previous)
 
 
-def _viterbi(scores: Floats, previous: int) -> Ints:
+def _viterbi(scores: Floats, previous: int | None) -> Ints:
     # B and I allow the same successors, so two states are enough: in a sentence, or outside.
-    inside, outside = (-np.inf, 0.0) if previous == OUTSIDE else (0.0, -np.inf)
-    steps = []
-    for begin, go_on, leave in scores.tolist():
-        best = max(inside, outside)
-        continues = inside + go_on > best + begin
-        steps.append((continues, inside >= outside))
-        inside, outside = inside + go_on if continues else best + begin, best + leave
+    begin, go_on, leave = scores[0].tolist()
+    if previous is None:
+        first, inside, outside = BEGIN, begin, leave
+    elif previous == OUTSIDE:
+        first, inside, outside = BEGIN, begin - SWITCH_COST, leave
+    else:
+        first = BEGIN if begin >= go_on else INSIDE
+        inside, outside = max(begin, go_on), leave - SWITCH_COST
+    steps = []  # the tag of a unit in a sentence; whether each state was switched to
+    for begin, go_on, leave in scores[1:].tolist():
+        staying = inside + (begin if begin >= go_on else go_on)
+        entering, leaving = outside + begin - SWITCH_COST, inside - SWITCH_COST
+        entered, left = entering > staying, leaving > outside
+        steps.append((BEGIN if entered or begin >= go_on else INSIDE, entered, left))
+        inside, outside = entering if entered else staying, (leaving if left else outside) + leave
     tags = []
     in_sentence = inside >= outside
-    for continues, was_inside in reversed(steps):
-        tag = OUTSIDE if not in_sentence else INSIDE if continues else BEGIN
-        tags.append(tag)
-        in_sentence = tag == INSIDE or was_inside
-    return np.array(tags[::-1])
+    for tag, entered, left in reversed(steps):
+        tags.append(tag if in_sentence else OUTSIDE)
+        in_sentence = not entered if in_sentence else left
+    return np.array([first if in_sentence else OUTSIDE, *reversed(tags)])
 
 
 def span_starts(tags: Ints) -> Ints:

@@ -1,46 +1,36 @@
 """The dynamic sliding window: where the next window starts, and which tags are final.
 
 A walk is a generator. It yields a window, is sent the tag probabilities of that window's units,
-and returns the segmentation when the text is done.
+and returns the tags when the text is done.
 """
 
 from collections.abc import Callable, Generator
 
 import numpy as np
 
-from cassis_segmenter.document import Segmentation
 from cassis_segmenter.segment.arrays import Floats, Ints
 from cassis_segmenter.segment.encoding import Encoded, Window
-from cassis_segmenter.segment.tags import BEGIN, OUTSIDE, decode, to_segmentation
+from cassis_segmenter.segment.tags import BEGIN, Tagging, decode
 
-Walk = Generator[Window, Floats, Segmentation]
+Walk = Generator[Window, Floats, Tagging]
 
 # The last eighth of a window has seen too little of what follows to be trusted.
 _MARGIN = 8
 
 
-class _Decisions:
-    def __init__(self, text: Encoded) -> None:
-        self._text = text
-        self.tags = np.empty(len(text), np.int8)
-        self._chances = np.empty(len(text), np.float32)
+def _blank(text: Encoded) -> Tagging:
+    return Tagging(np.empty(len(text), np.int8), np.ones(len(text), np.float32))
 
-    def put(self, start: int, tags: Ints, chances: Floats) -> None:
-        self.tags[start : start + len(tags)] = tags
-        self._chances[start : start + len(tags)] = chances[np.arange(len(tags)), tags]
 
-    def open_at(self, start: int, chances: Floats) -> Floats:
-        """Give the first unit of a window the probability with which it was found to start one.
-
-        With nothing to its left, the model could only be sure of it.
-        """
-        if start:
-            chances = chances.copy()
-            chances[0, BEGIN] = min(chances[0, BEGIN], self._chances[start])
-        return chances
-
-    def finish(self) -> Segmentation:
-        return to_segmentation(self._text, self.tags, self._chances)
+def _decide(result: Tagging, start: int, chances: Floats, *, opening: bool) -> Ints:
+    """Tag the units from `start` on. `opening` is whether a sentence was found to start there."""
+    tags = decode(chances, None if opening else int(result.tags[start - 1]))
+    chosen = chances[np.arange(len(tags)), tags]
+    if opening:  # with nothing to its left, the model can only be sure of this one
+        chosen[0] = min(chosen[0], result.chances[start])
+    result.tags[start : start + len(tags)] = tags
+    result.chances[start : start + len(tags)] = chosen
+    return tags
 
 
 def stride(text: Encoded, size: int) -> Walk:
@@ -48,34 +38,26 @@ def stride(text: Encoded, size: int) -> Walk:
 
     Where no sentence starts, the next window overlaps this one and goes on with the same span.
     """
-    decisions = _Decisions(text)
+    result = _blank(text)
     start = done = 0
     while done < len(text):
+        opening = start == done
         window = text.window(start, size)
         if window.stop <= done:  # the overlap left no room for a unit of many pieces
-            start = done
-            window = text.window(start, size)
-            previous = int(decisions.tags[done - 1])
-        elif start < done:
-            previous = int(decisions.tags[done - 1])
-        else:
-            previous = OUTSIDE
-        chances = (yield window)[done - start :]
-        tags = decode(chances, previous)
-        if start == done:
-            chances = decisions.open_at(start, chances)
-        decisions.put(done, tags, chances)
+            window = text.window(done, size)
+        chances = yield window
+        tags = _decide(result, done, chances[done - window.start :], opening=opening)
         if window.stop == len(text):
             break
-        margin = (window.stop - start) // _MARGIN
+        margin = len(chances) // _MARGIN
         safe = max(1, len(tags) - margin)
         begins = np.flatnonzero(tags[1:safe] == BEGIN)
         if len(begins):
             start = done = done + 1 + int(begins[-1])
         else:
             done += safe
-            start = done - max(1, margin)
-    return decisions.finish()
+            start = done - max(1, margin // 2)
+    return result
 
 
 def paper(text: Encoded, size: int) -> Walk:
@@ -84,22 +66,18 @@ def paper(text: Encoded, size: int) -> Walk:
     With no second B, the next `size` rows are tagged and appended. At the end of the text, which
     the paper leaves open, everything tagged is kept.
     """
-    decisions = _Decisions(text)
+    result = _blank(text)
     start = 0
     while start < len(text):
-        stop, previous = start, OUTSIDE
+        stop = start
         begins: list[int] = []
         while len(begins) < 2 and stop < len(text):
             window = text.window(stop, size)
-            chances = yield window
-            tags = decode(chances, previous)
-            decisions.put(
-                stop, tags, decisions.open_at(start, chances) if stop == start else chances
-            )
+            tags = _decide(result, stop, (yield window), opening=stop == start)
             begins += (stop + np.flatnonzero(tags == BEGIN)[:2]).tolist()
-            stop, previous = window.stop, int(tags[-1])
+            stop = window.stop
         start = begins[1] if len(begins) > 1 else len(text)
-    return decisions.finish()
+    return result
 
 
 WALKS: dict[str, Callable[[Encoded, int], Walk]] = {"stride": stride, "paper": paper}

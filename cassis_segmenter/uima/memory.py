@@ -5,7 +5,7 @@ from typing import Any
 
 from cassis_segmenter.errors import InputError
 from cassis_segmenter.uima.hierarchy import Hierarchy
-from cassis_segmenter.uima.model import Annotation, NewAnnotation
+from cassis_segmenter.uima.model import Annotation, Features, NewAnnotation
 from cassis_segmenter.uima.typesystem import Descriptor
 
 
@@ -21,15 +21,19 @@ class MemoryCas:
         yield self.hierarchy.supertypes
 
     def declare(self, type_names: Iterable[str]) -> None:
-        """Add the types and features that the type system lacks."""
+        """Add the types that the type system lacks. cassis cannot add features to a type in use."""
         typesystem = self._cas.typesystem
         wanted = Descriptor().declare(type_names).hierarchy()
         for name, supertype in wanted.supertypes.items():
             if name not in self.hierarchy.supertypes:
                 typesystem.create_type(name, supertype)
         for (name, feature), range_name in wanted.ranges.items():
-            if typesystem.get_type(name).get_feature(feature) is None:
+            if name not in self.hierarchy.supertypes:
                 typesystem.create_feature(name, feature, range_name)
+
+
+def _declared(kind: Any, new: NewAnnotation) -> Features:
+    return {name: value for name, value in new.features.items() if kind.get_feature(name)}
 
 
 class _MemoryView:
@@ -55,13 +59,15 @@ class _MemoryView:
         return None if value is None else str(value)
 
     def update(self, annotation: Annotation, new: NewAnnotation) -> None:
-        for name, value in new.features.items():
+        for name, value in _declared(annotation.handle.type, new).items():
             setattr(annotation.handle, name, value)
 
     def add(self, type_name: str, annotations: Sequence[NewAnnotation]) -> None:
         if annotations:
             make = self._view.typesystem.get_type(type_name)
-            self._view.add_all(make(begin=a.begin, end=a.end, **a.features) for a in annotations)
+            self._view.add_all(
+                make(begin=a.begin, end=a.end, **_declared(make, a)) for a in annotations
+            )
 
     def remove(self, annotations: Sequence[Annotation]) -> None:
         for annotation in annotations:
