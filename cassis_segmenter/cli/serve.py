@@ -59,7 +59,6 @@ def serve(
     if not (listener.is_loopback or tls_cert):
         say("warning: without --tls-cert, notes and the token cross the network unencrypted")
 
-    logging.basicConfig(level=logging.WARNING, handlers=[_SafeLog()])
     with listener.bound(port) as url:
         folder = find_model(model)
         segmenter = common.load_segmenter(str(folder.resolve()), device, window, batch_size)
@@ -72,6 +71,7 @@ def serve(
         }
         rules = Rules(token=token, max_body=max_body_mb * 2**20, max_pending=max_pending)
         app = create_app(segmenter, rules, types, about)
+        logging.basicConfig(level=logging.WARNING, handlers=[_SafeLog()])
         listener.run(app, ready=lambda: say(f"Listening on {url}"))
 
 

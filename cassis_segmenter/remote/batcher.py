@@ -40,8 +40,8 @@ class Batcher:
             taken: deque[_Work] = deque()
             try:
                 for result in self._segmenter.segment_many(self._take(taken)):
-                    taken.popleft()[1].set_result(result)
                     self.healthy = True
+                    taken.popleft()[1].set_result(result)
             except Exception:
                 self._run_singly(taken)
 

@@ -26,7 +26,8 @@ class Listener:
             found = socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError):
             raise OptionError(f"the host {host!r} is no address and no known name") from None
-        self._family, *_, self._address = min(found, key=lambda each: each[0] != socket.AF_INET)
+        found.sort(key=lambda each: each[0] != socket.AF_INET)
+        self._family, self._address = found[0][0], found[0][4]
         self.is_loopback = ipaddress.ip_address(self._address[0]).is_loopback
         self._certificate, self._key = certificate, key
         _check_tls(certificate, key)

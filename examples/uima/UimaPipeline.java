@@ -35,9 +35,9 @@ public class UimaPipeline {
     engine.process(cas);
     for (AnnotationFS each : cas.getAnnotationIndex()) {
       if (!each.equals(cas.getDocumentAnnotation())) {
+        String type = each.getType().getShortName();
         String text = each.getCoveredText().replaceAll("\\s+", " ");
-        System.out.println(
-            each.getType().getShortName() + "\t" + each.getBegin() + "\t" + each.getEnd() + "\t" + text);
+        System.out.println(type + "\t" + each.getBegin() + "\t" + each.getEnd() + "\t" + text);
       }
     }
     engine.destroy();

@@ -90,7 +90,8 @@ final class Client {
           warn.accept("Retrying " + url + ": " + cause);
         }
         long asked = error instanceof Refusal ? ((Refusal) error).retryAfterMillis : 0;
-        Thread.sleep(Math.min(left, asked + ThreadLocalRandom.current().nextLong(pause / 2, pause)));
+        long spread = ThreadLocalRandom.current().nextLong(pause / 2, pause);
+        Thread.sleep(Math.min(left, asked + spread));
         pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
       }
     }

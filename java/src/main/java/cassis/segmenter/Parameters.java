@@ -1,15 +1,10 @@
 package cassis.segmenter;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import org.apache.uima.UimaContext;
 
-/**
- * Reads parameters by their text. A piper file gives a value whatever type it looks like: one
- * segment id may come as an Integer, and two as an array.
- */
+/** Reads parameters, whose types UIMA has checked against their declarations. */
 final class Parameters {
   private final UimaContext context;
 
@@ -17,30 +12,25 @@ final class Parameters {
     this.context = context;
   }
 
-  List<String> list(String name) {
+  /** An empty string counts as not set. */
+  <T> T get(String name, Class<T> kind, T fallback) {
     Object value = context.getConfigParameterValue(name);
-    Collection<?> given =
-        value instanceof Object[] ? Arrays.asList((Object[]) value) : Arrays.asList(value);
-    List<String> texts = new ArrayList<>();
-    for (Object each : given) {
-      if (each != null && !each.toString().isEmpty()) {
-        texts.add(each.toString());
-      }
-    }
-    return texts;
+    return value == null || "".equals(value) ? fallback : kind.cast(value);
   }
 
-  String text(String name, String fallback) {
-    List<String> texts = list(name);
-    return texts.isEmpty() ? fallback : String.join(",", texts);
+  String text(String name) {
+    return get(name, String.class, null);
   }
 
-  /** {@code allowed} is a regular expression, and {@code meaning} says it in words. */
-  String matching(String name, String fallback, String allowed, String meaning) {
-    String text = text(name, fallback);
-    if (text != null && !text.matches(allowed)) {
-      throw new IllegalArgumentException(name + " must be " + meaning);
+  List<String> list(String name) {
+    return Arrays.asList(get(name, String[].class, new String[0]));
+  }
+
+  int atLeast(int least, String name, int fallback) {
+    int value = get(name, Integer.class, fallback);
+    if (value < least) {
+      throw new IllegalArgumentException(name + " must be " + least + " or more");
     }
-    return text;
+    return value;
   }
 }

@@ -119,25 +119,24 @@ public class RemoteSegmenter extends CasAnnotator_ImplBase {
   }
 
   private void read(Parameters given) {
-    String url = "https?://[^/@?#\\s]+(/[^?#\\s]*)?";
-    serverUrl = given.matching(PARAM_SERVER_URL, "http://127.0.0.1:8080", url, "http[s]://HOST:PORT");
-    tokenFile = given.text(PARAM_TOKEN_FILE, null);
-    certificateFile = given.text(PARAM_CERTIFICATE_FILE, null);
-    timeoutSeconds =
-        Integer.parseInt(given.matching(PARAM_TIMEOUT_SECONDS, "120", "[1-9]\\d*", "1 or more"));
-    retrySeconds = Integer.parseInt(given.matching(PARAM_RETRY_SECONDS, "60", "\\d+", "0 or more"));
-    profile = given.text(PARAM_PROFILE, null);
-    sentenceType = given.text(PARAM_SENTENCE_TYPE, null);
+    serverUrl = given.get(PARAM_SERVER_URL, String.class, "http://127.0.0.1:8080");
+    tokenFile = given.text(PARAM_TOKEN_FILE);
+    certificateFile = given.text(PARAM_CERTIFICATE_FILE);
+    timeoutSeconds = given.atLeast(1, PARAM_TIMEOUT_SECONDS, 120);
+    retrySeconds = given.atLeast(0, PARAM_RETRY_SECONDS, 60);
+    profile = given.text(PARAM_PROFILE);
+    sentenceType = given.text(PARAM_SENTENCE_TYPE);
     views = given.list(PARAM_VIEWS);
     segmentsToSkip = given.list(PARAM_SEGMENTS_TO_SKIP);
-    tables = given.text(PARAM_TABLES, null);
-    existing = given.text(PARAM_EXISTING, null);
-    nonSentences =
-        Boolean.parseBoolean(
-            given.matching(PARAM_NON_SENTENCES, "true", "(?i)true|false", "true or false"));
+    tables = given.text(PARAM_TABLES);
+    existing = given.text(PARAM_EXISTING);
+    nonSentences = given.get(PARAM_NON_SENTENCES, Boolean.class, true);
   }
 
   private Client newClient() throws IOException, GeneralSecurityException {
+    if (!serverUrl.matches("https?://[^/@?#\\s]+(/[^?#\\s]*)?")) {
+      throw new IllegalArgumentException("ServerUrl must be like http://HOST:PORT, or https");
+    }
     if (certificateFile != null && !serverUrl.startsWith("https:")) {
       throw new IllegalArgumentException("CertificateFile needs a ServerUrl with https");
     }
@@ -160,7 +159,7 @@ public class RemoteSegmenter extends CasAnnotator_ImplBase {
       return null;
     }
     if (!token.matches("[!-~]+")) {
-      throw new IllegalArgumentException("the token must be one word of printable ASCII characters");
+      throw new IllegalArgumentException("the token must be one word of printable ASCII");
     }
     return token;
   }
