@@ -230,3 +230,10 @@ def recombine(parts: Sequence[list[Piece]], rng: Random) -> list[Piece]:
             gap = rng.choice(("\n\n", "\n\n", "\n")) if result else ""
             result += [part[0]._replace(gap=gap + indent), *part[1:]]
     return result
+
+
+def excerpt(pieces: list[Piece], rng: Random) -> list[Piece]:
+    """A few sentences as a text of their own, where no wrap width or neighbouring line helps."""
+    start = rng.randrange(max(1, len(pieces)))
+    chosen = pieces[start : start + rng.randint(1, 4)]
+    return recombine([reflow.unwrap(reflow.line_ends(chosen, "\n"))], rng)

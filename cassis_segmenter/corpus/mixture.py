@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from cassis_segmenter.corpus.augment import augment, recombine, sections
+from cassis_segmenter.corpus.augment import augment, excerpt, recombine, sections
 from cassis_segmenter.corpus.generate import generate_section
 from cassis_segmenter.corpus.gold import read_gold
 from cassis_segmenter.corpus.jsonl import read_standoff, read_texts
@@ -100,3 +100,5 @@ class Mixture:
                 for _ in range(rng.randint(1, 7))
             ]
             yield to_example("generated", augment(recombine(parts, rng), "notes", rng))
+            for part in rng.sample(pool, min(2, len(pool))):
+                yield to_example("excerpt", augment(excerpt(part, rng), "notes", rng))
