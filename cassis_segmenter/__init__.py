@@ -3,6 +3,7 @@
 The names in `__all__` are the public API. Every submodule is internal.
 """
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from cassis_segmenter.document import Segmentation, Span
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from cassis_segmenter.segmenter import Segmenter
 
 __all__ = ["Segmentation", "Segmenter", "SegmenterError", "Span"]
+
+# ONNX Runtime reports usage over the network unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -137,6 +138,12 @@ def test_the_cpu_path_needs_neither_torch_nor_the_network(tmp_path):
     seen = modules_after("annotate", EXAMPLES, "-o", tmp_path / "out", "--device", "cpu")
     assert "cassis_segmenter.cli.annotate" in seen
     assert not seen & {"torch", "transformers", "huggingface_hub", "NETWORK"}
+
+
+def test_importing_the_package_turns_off_onnx_runtimes_telemetry():
+    script = "import os, cassis_segmenter; print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    env = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env).strip() == b"1"
 
 
 def test_help_loads_no_model_library():

@@ -1,17 +1,12 @@
 """The CPU path."""
 
-import os
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 
 from cassis_segmenter.segment.arrays import Floats
 from cassis_segmenter.segment.encoding import Batch
-
-# Read when the library loads. Without it, ONNX Runtime may report usage to its maker.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
 
 # More rows than this at once no longer fit the processor's cache, and run slower.
 _ROWS_PER_RUN = 1536
