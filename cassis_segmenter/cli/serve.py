@@ -13,6 +13,8 @@ from cassis_segmenter.errors import OptionError, describe, needs_extra
 from cassis_segmenter.files import read_text
 
 _TOKEN_VARIABLE = "CASSIS_SEGMENT_TOKEN"
+# The network runs outside Python's global lock. Beyond this, the work inside it is the limit.
+_MOST_THREADS = 4
 
 
 def serve(
@@ -43,8 +45,10 @@ def serve(
     """Segment texts and annotate CAS files over HTTP, for the Java annotator and other clients."""
     with needs_extra("server", "The server"):
         from cassis_segmenter.remote.app import create_app
+        from cassis_segmenter.remote.batcher import Batcher
         from cassis_segmenter.remote.guard import Rules
         from cassis_segmenter.remote.listener import Listener
+    from cassis_segmenter.batch.local import count_cores
     from cassis_segmenter.runtime.folder import ModelConfig, find_model
     from cassis_segmenter.uima.typesystem import Descriptor
 
@@ -68,9 +72,12 @@ def serve(
             "architecture": config.architecture,
             "window": window,
             "window_size": config.window_size,
+            "device": segmenter.device,
         }
+        uses_one_core = segmenter.device == "cpu" and config.architecture == "builtin"
+        batcher = Batcher(segmenter, min(count_cores(), _MOST_THREADS) if uses_one_core else 1)
         rules = Rules(token=token, max_body=max_body_mb * 2**20, max_pending=max_pending)
-        app = create_app(segmenter, rules, types, about)
+        app = create_app(batcher, rules, types, about)
         logging.basicConfig(level=logging.WARNING, handlers=[_SafeLog()])
         listener.run(app, ready=lambda: say(f"Listening on {url}"))
 

@@ -19,7 +19,6 @@ from cassis_segmenter.remote.guard import HEALTH_PATH, Guard, Rules, json_reply
 from cassis_segmenter.remote.metrics import Metrics
 from cassis_segmenter.remote.outline import OutlinedDocument
 from cassis_segmenter.remote.spans import TextDocument
-from cassis_segmenter.segmenter import Segmenter
 from cassis_segmenter.uima.annotator import declare_written
 from cassis_segmenter.uima.stored import StoredDocument
 from cassis_segmenter.uima.typesystem import Descriptor
@@ -44,12 +43,12 @@ class _Service:
     """What the routes share."""
 
     def __init__(
-        self, segmenter: Segmenter, rules: Rules, types: Descriptor, about: Mapping[str, object]
+        self, batcher: Batcher, rules: Rules, types: Descriptor, about: Mapping[str, object]
     ) -> None:
+        self.batcher, self.max_body = batcher, rules.max_body
         self.types, self.hierarchy = types, types.hierarchy()
-        self.about = {**about, "device": segmenter.device, "version": version("cassis-segment")}
+        self.about = {**about, "version": version("cassis-segment")}
         self.metrics = Metrics()
-        self.batcher = Batcher(segmenter)
         self._threads = ThreadPoolExecutor(rules.max_pending, "document")
 
     async def process(self, open_document: Callable[[], _Document[_Result]]) -> _Result:
@@ -95,7 +94,9 @@ async def annotate(
 ) -> Response:
     """A CAS file, annotated as by `cassis-segment annotate`."""
     service, options, data = _service(request), query.checked(), await request.body()
-    data, outcome = await service.process(lambda: StoredDocument(data, options, service.hierarchy))
+    data, outcome = await service.process(
+        lambda: StoredDocument(data, options, service.hierarchy, max_bytes=service.max_body)
+    )
     return Response(data, headers={"Cassis-Segment-Status": outcome.status}, media_type=_BINARY)
 
 
@@ -145,10 +146,13 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 def create_app(
-    segmenter: Segmenter, rules: Rules, types: Descriptor, about: Mapping[str, object]
+    batcher: Batcher, rules: Rules, types: Descriptor, about: Mapping[str, object]
 ) -> FastAPI:
-    """`types` is the type system of posted files, and `about` describes the model."""
-    service = _Service(segmenter, rules, types, about)
+    """`types` is the type system of posted files, and `about` describes the model.
+
+    The app closes the batcher when it stops.
+    """
+    service = _Service(batcher, rules, types, about)
     app = FastAPI(
         title="cassis-segment",
         version=version("cassis-segment"),

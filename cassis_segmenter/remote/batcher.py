@@ -1,10 +1,11 @@
 """Letting the documents of concurrent requests share the model's batches."""
 
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
 
 from cassis_segmenter.document import Segmentation
 from cassis_segmenter.segmenter import Segmenter
@@ -13,15 +14,15 @@ _Work = tuple[str, Future[Segmentation]]
 
 
 class Batcher:
-    """One thread runs the model on whatever is waiting. No text waits for company."""
+    """Each of its threads runs the model on whatever is waiting. No text waits for company."""
 
-    def __init__(self, segmenter: Segmenter) -> None:
+    def __init__(self, segmenter: Segmenter, threads: int = 1) -> None:
         self._segmenter = segmenter
         self._waiting: SimpleQueue[_Work | None] = SimpleQueue()
-        self._closed = False
         self.healthy = True
-        self._thread = threading.Thread(target=self._work, name="model", daemon=True)
-        self._thread.start()
+        self._threads = [Thread(target=self._work, daemon=True) for _ in range(threads)]
+        for thread in self._threads:
+            thread.start()
 
     def segment(self, texts: Iterable[str]) -> list[Segmentation]:
         """Blocks until all are done. Any thread may call it."""
@@ -33,26 +34,28 @@ class Batcher:
     def close(self) -> None:
         """Finish what is waiting, and stop."""
         self._waiting.put(None)
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
 
     def _work(self) -> None:
-        while not self._closed:
-            taken: deque[_Work] = deque()
+        while first := self._waiting.get():
+            taken = deque([first])
             try:
                 for result in self._segmenter.segment_many(self._take(taken)):
                     self.healthy = True
                     taken.popleft()[1].set_result(result)
             except Exception:
                 self._run_singly(taken)
+        self._waiting.put(None)  # for the other threads
 
     def _take(self, taken: deque[_Work]) -> Iterator[str]:
-        """Wait for a text, then go on for as long as more are there."""
-        while work := self._waiting.get():
-            taken.append(work)
-            yield work[0]
-            if self._waiting.empty():
-                return
-        self._closed = True
+        """The text that is taken already, and more for as long as they are waiting."""
+        yield taken[0][0]
+        with suppress(Empty):
+            while work := self._waiting.get_nowait():
+                taken.append(work)
+                yield work[0]
+            self._waiting.put(None)
 
     def _run_singly(self, taken: Iterable[_Work]) -> None:
         """A text that broke its batch fails alone."""

@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +12,13 @@ from hypothesis import strategies as st
 
 from cassis_segmenter.document import as_pairs
 from cassis_segmenter.remote.app import create_app
+from cassis_segmenter.remote.batcher import Batcher
 from cassis_segmenter.remote.guard import Rules
 from cassis_segmenter.uima.typesystem import Descriptor
 
 SECRET = "Zebedee"
 JSON = {"Content-Type": "application/json"}
-ABOUT = {"name": "clinical", "architecture": "builtin", "window": "stride", "window_size": 192}
+ABOUT = {"name": "clinical", "device": "cpu"}
 texts = st.lists(
     st.sampled_from(["No fever. ", "He", " ", "\r\n", "\f", "\0", "😀", "\ud83d ", "é", NOTE]),
     max_size=12,
@@ -25,7 +27,7 @@ texts = st.lists(
 
 def make_app(segmenter, types=None, **rules):
     rules = Rules(**{"token": None, "max_body": 100_000, "max_pending": 8} | rules)
-    return create_app(segmenter, rules, types or Descriptor(), ABOUT)
+    return create_app(Batcher(segmenter), rules, types or Descriptor(), ABOUT)
 
 
 @pytest.fixture(scope="module")
@@ -164,6 +166,14 @@ def test_bodies_are_capped_with_or_without_a_length(client, path):
         assert client.post(path, content=body, headers=JSON).status_code == 413
 
 
+def test_a_compressed_file_is_capped_by_what_it_unpacks_to(client):
+    plain = client.post("/v1/annotate", content=xmi(NOTE)).content
+    packed = client.post("/v1/annotate", content=gzip.compress(xmi(NOTE))).content
+    assert gzip.decompress(packed) == plain
+    refused = client.post("/v1/annotate", content=gzip.compress(xmi("a" * 100_000)))
+    assert "unpacks to" in refused.json()["detail"]
+
+
 def test_only_the_health_check_needs_no_token(segmenter):
     with TestClient(make_app(segmenter, token="abc")) as guarded:
         right = {"Authorization": "bearer abc"}
@@ -183,7 +193,7 @@ def test_there_is_no_page(client):
 
 def test_the_model_and_the_metrics(segmenter):
     with TestClient(make_app(segmenter)) as fresh:
-        assert fresh.get("/v1/model").json().items() >= (ABOUT | {"device": "cpu"}).items()
+        assert fresh.get("/v1/model").json().items() >= ABOUT.items()
         segment(fresh, text="No fever.")
         lines = fresh.get("/metrics").text.splitlines()
     assert 'cassis_segment_requests_total{route="/v1/segment",status="200"} 1.0' in lines

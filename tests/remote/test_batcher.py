@@ -1,4 +1,5 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -30,23 +31,12 @@ class Model:
 def behind_a_busy_model(model, texts):
     """Futures for texts that all arrive, each from its own thread, during one batch."""
     batcher = Batcher(model)
-    arrived = threading.Barrier(len(texts) + 1)
-    put = batcher._waiting.put
-
-    class Announcing:
-        get, empty = batcher._waiting.get, batcher._waiting.empty
-
-        def put(self, work):
-            put(work)
-            if work:
-                arrived.wait(30)
-
     with ThreadPoolExecutor(len(texts) + 1) as pool:
         pool.submit(batcher.segment, ["first"])
         assert model.started.wait(30)
-        batcher._waiting = Announcing()
         futures = [pool.submit(batcher.segment, [text]) for text in texts]
-        arrived.wait(30)
+        while batcher._waiting.qsize() < len(texts):
+            time.sleep(0.001)
         model.go.set()
     batcher.close()
     return batcher, futures
@@ -56,7 +46,7 @@ def test_concurrent_callers_share_a_batch():
     model = Model()
     _, futures = behind_a_busy_model(model, list("abcde"))
     assert [future.result() for future in futures] == [[each] for each in "ABCDE"]
-    assert [sorted(batch) for batch in model.batches if batch] == [["first"], list("abcde")]
+    assert [sorted(batch) for batch in model.batches] == [["first"], list("abcde")]
 
 
 def test_a_text_that_breaks_the_model_fails_alone():
@@ -82,7 +72,7 @@ def test_health_follows_the_model():
 
 def test_company_changes_no_result(segmenter):
     texts = ["", *("He is well. No fever since\nMonday. " * count for count in range(1, 90, 4))]
-    batcher = Batcher(segmenter)
+    batcher = Batcher(segmenter, threads=3)
     with ThreadPoolExecutor(8) as pool:
         found = list(pool.map(lambda text: batcher.segment([text])[0], texts))
     batcher.close()

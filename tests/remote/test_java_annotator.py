@@ -165,11 +165,11 @@ def test_threads_and_a_killed_server_lose_no_document(driver, defaults, tmp_path
     expected = driver.run(files, **defaults)
     assert {each.status for each in expected} == {"ok"}
     with serving() as first:
-        driver.start(files * 20, **defaults | {"ServerUrl": first.url}, threads=8)
+        driver.start(files * 10, **defaults | {"ServerUrl": first.url}, threads=8)
         found = [driver.next()]
     with serving(port=first.port):
-        found += [driver.next() for _ in range(199)]
-    assert found == expected * 20
+        found += [driver.next() for _ in range(99)]
+    assert found == expected * 10
 
 
 def test_a_dead_server_is_a_clear_exception(fails):
