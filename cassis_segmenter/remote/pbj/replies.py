@@ -19,8 +19,6 @@ FAILURE = (
 )
 
 _XMI = re.compile(rb"(<\?xml[^>]*>)?\s*<([\w.-]+:)?XMI[\s/>]")
-_DECLARATION = re.compile(rb"\A(<\?xml[^>]*>)?")
-_CONTROL_REFERENCE = re.compile(rb"&#(?:[1-8]|1[124-9]|2\d|3[01]);")
 _BEYOND_REFERENCES = re.compile(r"<!\[CDATA\[|<[^\s<>]*[^\x00-\x7f]")
 
 
@@ -44,7 +42,9 @@ class Responder:
         """Never raises, and never gives an empty body: cTAKES would reuse the previous note."""
         fallback = FAILURE
         try:
-            xmi = _read(request)
+            if not _XMI.match(request):
+                raise InputError("it is not an XMI document")
+            xmi = _as_ascii(request)
             if self.pass_failures:
                 fallback = xmi
             document = StoredDocument(xmi, self.options, self.hierarchy)
@@ -52,17 +52,6 @@ class Responder:
             return Reply(_as_ascii(annotated))
         except Exception as error:
             return Reply(fallback, describe(error))
-
-
-def _read(request: bytes) -> bytes:
-    if not _XMI.match(request):
-        raise InputError("it is not an XMI document")
-    xmi = _as_ascii(request)
-    # cTAKES writes a form feed as &#12; under XML 1.0, which even its own receiver cannot read.
-    if _CONTROL_REFERENCE.search(xmi):
-        xmi = _DECLARATION.sub(b'<?xml version="1.1" encoding="UTF-8"?>', xmi)
-        return xmi.replace(b"\x7f", b"&#127;")
-    return xmi
 
 
 def _as_ascii(xmi: bytes) -> bytes:

@@ -5,9 +5,6 @@ import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.jms.*;
-import javax.xml.transform.TransformerFactory;
-import javax.xml.transform.sax.*;
-import javax.xml.transform.stream.StreamResult;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.*;
 import org.apache.activemq.artemis.core.protocol.stomp.*;
@@ -152,15 +149,12 @@ public class Bridge {
     }
   }
 
-  /** A note as XMI. Like cTAKES, use the JDK's writer, which does not check its characters. */
+  /** A note as XMI. */
   static String write(String text) throws Exception {
     cas.reset();
     cas.setDocumentText(text);
     ByteArrayOutputStream xmi = new ByteArrayOutputStream();
-    TransformerHandler writer =
-        ((SAXTransformerFactory) TransformerFactory.newDefaultInstance()).newTransformerHandler();
-    writer.setResult(new StreamResult(xmi));
-    new XmiCasSerializer(cas.getTypeSystem()).serialize(cas, writer);
+    XmiCasSerializer.serialize(cas, xmi);
     return xmi.toString(UTF_8);
   }
 

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from base64 import b64decode, b64encode
+from importlib.util import find_spec
 from itertools import count
 
 import pytest
@@ -14,7 +15,7 @@ from java_tools import JAVA, classpath
 from cassis_segmenter.uima import names
 from cassis_segmenter.uima.typesystem import Descriptor
 
-pytest.importorskip("cassis_segmenter.remote.pbj.broker", exc_type=ModuleNotFoundError)
+pytestmark = pytest.mark.skipif(not find_spec("stomp"), reason="needs the extra [pbj]")
 
 STOP = "Apache cTAKES PBJ Stop Message."
 NUMBERS = count()
@@ -96,7 +97,7 @@ def pipeline(bridge):
 
 def test_replies_come_in_order_and_equal_the_batch_output(pipeline, cli, tmp_path):
     # The third is one of Artemis's "large messages", and has a wide character at every offset.
-    notes = [NOTE, "", "é😀 ab" * 200 + " " * 150_000 + "The end.", "No fever."]
+    notes = [NOTE, "", "é😀 ab" * 200 + " " * 150_000 + "The end.", "One\x7f\x85\u2028 line."]
     for number, note in enumerate(notes):
         (tmp_path / f"{number}.xmi").write_bytes(xmi(note))
     assert cli("annotate", tmp_path, "-o", tmp_path / "out").code == 0
@@ -109,15 +110,9 @@ def test_replies_come_in_order_and_equal_the_batch_output(pipeline, cli, tmp_pat
             assert pipeline.receive() == (note, batch)
             assert bool(batch) == bool(note)
 
-        odd = "Page one\x7f\x85\u2028 ends.\fPage two."
-        pipeline.send(odd)
-        text, sentences = pipeline.receive()
-        assert text == odd
-        assert sentences[-1].endswith("Page two.")
-
         pipeline.stop()
         assert worker.finish() == 0
-    assert "5 answered, of which 0 failed" in worker.log
+    assert "4 answered, of which 0 failed" in worker.log
     assert pipeline.call("count", pipeline.requests) == "0"
 
 
