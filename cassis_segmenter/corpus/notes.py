@@ -8,7 +8,7 @@ from typing import Literal
 from cassis_segmenter.corpus import jsonl, table
 from cassis_segmenter.corpus.streams import as_utf8, unpacked
 from cassis_segmenter.errors import InputError
-from cassis_segmenter.files import HEAD, MAX_BYTES, decode, naming, too_large
+from cassis_segmenter.files import HEAD, MAX_BYTES, decode, encoding_of, naming, too_large
 from cassis_segmenter.uima.formats import form_of
 
 Layout = Literal["auto", "text", "jsonl", "csv"]
@@ -38,6 +38,11 @@ class Notes:
         with naming(name):
             head = self._stream.peek(HEAD)
             self.layout = _choose(head, name, layout, has_columns=bool(text_column or id_column))
+            start = head.decode(encoding_of(head), "replace").lstrip()
+            if self.layout == "jsonl" and start.startswith("["):
+                raise InputError("it is one JSON list; write an object a line, as jq -c '.[]' does")
+            if self.layout == "csv" and not head:
+                raise InputError("the file is empty")
 
     def __iter__(self) -> Iterator[Note | InputError]:
         with naming(self._name):

@@ -1,6 +1,7 @@
 """The CASes in a file, however they are wrapped, and the way back to that file's bytes."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -18,11 +19,13 @@ from cassis_segmenter.uima.typesystem import FILE_NAME, Descriptor
 
 _PROJECT_FOLDERS = ("annotation/", "curation/")
 
+Written = Mapping[CasFile, Iterable[str]]  # the types that each CAS's descriptor must declare
+
 
 @dataclass(frozen=True)
 class Contents:
     cases: list[tuple[str, CasFile]]  # each with its place in an archive, or ""
-    write: Callable[[frozenset[str]], bytes]  # given the types that a descriptor must declare
+    write: Callable[[Written], bytes]
     new_types: frozenset[str] = frozenset()  # of a CAS that was made for a note
     suffix: str = ""
 
@@ -66,7 +69,7 @@ def _read_gzip(data: bytes, name: str, context: _Context) -> Contents:
     unpacked = archives.gunzip(data, context.allowance)
     inner = _read(unpacked, name[:-3] if name.lower().endswith(".gz") else name, context)
 
-    def write(types: frozenset[str]) -> bytes:
+    def write(types: Written) -> bytes:
         written = inner.write(types)
         return data if written == unpacked else archives.regzip(written)
 
@@ -80,7 +83,7 @@ def _read_zip(data: bytes, context: _Context) -> Contents:
         p.parent: name for name, p in paths.items() if p.name.lower() == FILE_NAME.lower()
     }
     found: dict[str, Contents] = {}
-    used = set()
+    described: defaultdict[str, list[CasFile]] = defaultdict(list)
     for name, path in paths.items():
         if not _may_hold_cas(name, path, archive.is_project):
             continue
@@ -93,7 +96,7 @@ def _read_zip(data: bytes, context: _Context) -> Contents:
             found[name] = _read(
                 archive.members[name], path.name, replace(context, hierarchy=hierarchy)
             )
-            used.add(descriptor)
+            described[descriptor] += [cas for _, cas in found[name].cases]
     if not found:
         raise ForeignError(
             "it is an INCEpTION project with no XMI or JSON CAS; export it with one of them "
@@ -102,10 +105,13 @@ def _read_zip(data: bytes, context: _Context) -> Contents:
             else "it is a zip file that holds no CAS; if it holds notes, unpack it into a folder"
         )
 
-    def write(types: frozenset[str]) -> bytes:
+    def write(types: Written) -> bytes:
         written = {name: inner.write(types) for name, inner in found.items()}
         if any(written[name] != archive.members[name] for name in found):
-            written |= {name: _declaring(archive.members[name], types) for name in used if name}
+            for name in filter(None, described):
+                needed = frozenset(each for cas in described[name] for each in types[cas])
+                with naming(name):
+                    written[name] = _declaring(archive.members[name], needed)
         return archive.rewritten(written)
 
     cases = [

@@ -1,6 +1,6 @@
 """What XMI and XCAS share: each feature structure is a child of the root element."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from lxml import etree
 
@@ -18,6 +18,7 @@ class ElementStructures(Structures[xml.Element]):
         type_name: Callable[[str], str],
     ) -> None:
         self.document, self.root, self.id_attribute = document, document.root, id_attribute
+        self._type_name = type_name
         blank = self.root.text or ""
         self._indent = blank if blank.isspace() and len(blank) < 20 else None
         children = self.root.iterchildren("*")
@@ -37,6 +38,10 @@ class ElementStructures(Structures[xml.Element]):
         element = etree.SubElement(self.root, tag, {k: hide(str(v)) for k, v in attributes.items()})
         element.tail = self._indent
         return element
+
+    def ending_after(self, offset: int) -> Iterator[tuple[str, xml.Element]]:
+        for element in self.root.xpath("*[@end > $offset]", offset=offset):
+            yield self._type_name(element.tag), element
 
     def delete(self, structures: list[xml.Element]) -> None:
         for element in structures:

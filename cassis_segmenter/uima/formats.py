@@ -79,7 +79,8 @@ def form_of(data: bytes, name: str) -> Form:
         return "xml"
     if _SURELY_JSON.match(head):
         return "json"
-    if len(_CONTROL.findall(head)) > 3 + len(head) // 25:
+    unpadded = head.rstrip("\0") or head  # fixed-width exports fill a note up with NULs
+    if len(_CONTROL.findall(unpadded)) > 3 + len(unpadded) // 25:
         return "binary"
     if not data and name.lower().endswith(".gz"):
         return "binary"

@@ -138,15 +138,20 @@ class JsonFile(Structures[Object]):
             if range_name := own.ranges.get((type_name, feature)):
                 self._types[type_name].setdefault(feature, {"%NAME": feature, "%RANGE": range_name})
 
-    def references(self, type_name: str, structures: list[Object]) -> Iterator[str]:
-        is_array = type_name == "uima.cas.FSArray" or type_name.endswith("[]")
-        for structure in structures:
-            yield from (str(value) for key, value in structure.items() if key.startswith("@"))
-            if is_array and isinstance(elements := structure.get("%ELEMENTS"), list):
-                yield from map(str, elements)
-        if type_name == SOFA:
-            for index in self.indexes.values():
-                yield from map(str, index.get("%MEMBERS", ()))
+    def references(self, type_name: str, structures: list[Object], among: set[str]) -> set[str]:
+        values = [v for each in structures for key, v in each.items() if key.startswith("@")]
+        lists = []
+        if type_name == "uima.cas.FSArray" or type_name.endswith("[]"):
+            lists = [array.get("%ELEMENTS") for array in structures]
+        elif type_name == SOFA:
+            lists = [index.get("%MEMBERS") for index in self.indexes.values()]
+        values += [item for each in lists if isinstance(each, list) for item in each]
+        return among.intersection(map(str, values))
+
+    def ending_after(self, offset: int) -> Iterator[tuple[str, Object]]:
+        for name, group in self.by_type.items():
+            ends = ((each.get("end"), each) for each in group)
+            yield from ((name, each) for end, each in ends if isinstance(end, int) and end > offset)
 
     def delete(self, structures: list[Object]) -> None:
         stored, gone = self.top[STRUCTURES], set(map(id, structures))

@@ -8,6 +8,7 @@ from cassis_segmenter.files import MAX_BYTES, naming
 from cassis_segmenter.uima.annotator import Job, Outcome
 from cassis_segmenter.uima.contents import read_contents
 from cassis_segmenter.uima.hierarchy import Hierarchy
+from cassis_segmenter.uima.model import CasFile
 from cassis_segmenter.uima.options import Options
 
 _STATUSES = ("annotated", "kept", "no_text")  # an archive has the first that one of its CASes has
@@ -34,21 +35,22 @@ class StoredDocument:
             data, name or "", hierarchy or Hierarchy(), max_bytes, options if name else None
         )
         self._write = contents.write
-        self._jobs: list[Job] = []
+        self._jobs: dict[CasFile, Job] = {}
         for place, cas in contents.cases:
             with naming(place):
-                self._jobs.append(Job(cas, options))
+                self._jobs[cas] = Job(cas, options)
+        jobs = self._jobs.values()
         self.suffix = contents.suffix
-        self.texts = [text for job in self._jobs for text in job.texts]
-        self.profiles = frozenset(profile for job in self._jobs for profile in job.profiles)
-        self.types = contents.new_types.union(*(job.types for job in self._jobs))
+        self.texts = [text for job in jobs for text in job.texts]
+        self.profiles = frozenset(profile for job in jobs for profile in job.profiles)
+        self.types = contents.new_types.union(*(job.types for job in jobs))
 
     def finish(self, results: Iterable[Segmentation]) -> tuple[bytes, Outcome]:
         waiting = iter([result for _, result in zip(self.texts, results, strict=True)])
-        outcomes = [job.apply(islice(waiting, len(job.texts))) for job in self._jobs]
+        outcomes = [job.apply(islice(waiting, len(job.texts))) for job in self._jobs.values()]
         outcome = Outcome(
             min((each.status for each in outcomes), key=_STATUSES.index),
             sum(each.sentences for each in outcomes),
             sum(each.non_sentences for each in outcomes),
         )
-        return self._write(self.types), outcome
+        return self._write({cas: job.types for cas, job in self._jobs.items()}), outcome

@@ -58,8 +58,12 @@ class Structures(ABC, Generic[S]):
         """None unsets the feature."""
 
     @abstractmethod
-    def references(self, type_name: str, structures: list[S]) -> Iterable[str]:
-        """The ids that these may refer to or hold in an index."""
+    def references(self, type_name: str, structures: list[S], among: set[str]) -> set[str]:
+        """The ids `among` those given that the structures may refer to or hold in an index."""
+
+    @abstractmethod
+    def ending_after(self, offset: int) -> Iterable[tuple[str, S]]:
+        """The structures whose feature `end` is larger, with their type names."""
 
     @abstractmethod
     def delete(self, structures: list[S]) -> None: ...
@@ -90,16 +94,17 @@ class Structures(ABC, Generic[S]):
     def discard_unused(self, structures: list[S]) -> None:
         """Delete those of `structures` that nothing else refers to or indexes."""
         leaving = set(map(id, structures))
+        among = {number for each in structures if (number := self.id_of(each))}
         doomed: dict[object, tuple[str, S]] = {}
         found: list[str] = []
         for name, group in self.by_type.items():
             staying = [each for each in group if id(each) not in leaving]
-            found += self.references(name, staying)
+            found += self.references(name, staying, among)
             if len(staying) < len(group):
                 doomed |= {self.id_of(s) or id(s): (name, s) for s in group if id(s) in leaving}
-        while found and doomed:
+        while found:
             if spared := doomed.pop(found.pop(), None):
-                found += self.references(spared[0], [spared[1]])
+                found += self.references(spared[0], [spared[1]], among)
         gone = {id(each) for _, each in doomed.values()}
         for name in {name for name, _ in doomed.values()}:
             self.by_type[name] = [each for each in self.by_type[name] if id(each) not in gone]
@@ -129,12 +134,9 @@ class StructureView(ABC, Generic[S]):
         """An annotation of any type that ends past the text shows that the text has been changed,
         as by a tool that rewrote its line ends. Offsets cannot be trusted then."""
         offsets, file = Utf16(self.text or ""), self._file
-        for name, group in file.by_type.items():
-            for each in group:
-                end = file.get(each, "end")
-                is_past = end and end.isdecimal() and (len(end) > 10 or int(end) > offsets.length)
-                if is_past and file.get(each, file.sofa_link) and self._indexed([each]):
-                    raise self._bad_range(name, each, offsets)
+        for name, each in file.ending_after(offsets.length):
+            if file.get(each, file.sofa_link) and self._indexed([each]):
+                raise self._bad_range(name, each, offsets)
         return offsets
 
     def _bad_range(self, type_name: str, structure: S, offsets: Utf16) -> InputError:

@@ -1,7 +1,5 @@
 """XCAS, the form that came before XMI. The root may have any name, as Vinci's KEYS has."""
 
-from collections.abc import Iterator
-
 from cassis_segmenter.errors import InputError
 from cassis_segmenter.uima import xml
 from cassis_segmenter.uima.elements import ElementStructures
@@ -34,11 +32,13 @@ class XcasFile(ElementStructures):
             structure.text = None
         super().put(structure, feature, value)
 
-    def references(self, type_name: str, structures: list[xml.Element]) -> Iterator[str]:
-        for element in structures:
-            yield from (value.strip() for key, value in element.items() if key.startswith("_ref_"))
-            if type_name == "uima.cas.FSArray":
-                yield from ((item.text or "").strip() for item in element)
+    def references(
+        self, type_name: str, structures: list[xml.Element], among: set[str]
+    ) -> set[str]:
+        values = [v for each in structures for key, v in each.items() if key.startswith("_ref_")]
+        if type_name == "uima.cas.FSArray":
+            values += [item.text or "" for array in structures for item in array]
+        return among.intersection(map(str.strip, values))
 
     def discard_unused(self, structures: list[xml.Element]) -> None:
         super().discard_unused([each for each in structures if not _indexes(each)])

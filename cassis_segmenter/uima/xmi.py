@@ -1,7 +1,7 @@
 """XMI, of UIMA 1, 2 and 3."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 from lxml import etree
@@ -25,6 +25,10 @@ def _type_name(tag: str) -> str:
     namespace, _, name = tag.lstrip("{").rpartition("}")
     package = _package(namespace)
     return name if package in ("", _NO_PACKAGE) else f"{package}.{name}"
+
+
+def _words(value: str) -> list[str]:
+    return value.replace("#", " ").split()
 
 
 def tag_for(root: xml.Element, type_name: str) -> str:
@@ -71,17 +75,20 @@ class XmiFile(ElementStructures):
             structure.remove(child)
         super().put(structure, feature, value)
 
-    def references(self, type_name: str, structures: list[xml.Element]) -> Iterator[str]:
-        values: defaultdict[str, list[str]] = defaultdict(list)
+    def references(
+        self, type_name: str, structures: list[xml.Element], among: set[str]
+    ) -> set[str]:
+        found: set[str] = set()
         for element in structures:
-            for feature, value in element.items():
-                values[feature].append(value)
-            if len(element):
-                for child in element.iterchildren("*"):
-                    values[str(child.tag)].append(child.get("href") or child.text or "")
-        for feature, group in values.items():
-            if feature != self.id_attribute and self.hierarchy.may_refer(type_name, feature):
-                yield from " ".join(group).replace("#", " ").split()
+            if not len(element) and among.isdisjoint(_words(" ".join(element.values()))):
+                continue  # the usual case, told quickly
+            children = element.iterchildren("*")
+            values = [(str(each.tag), each.get("href") or each.text or "") for each in children]
+            for feature, value in (*element.items(), *values):
+                ids = among.intersection(_words(value)) if feature != self.id_attribute else ()
+                if ids and self.hierarchy.may_refer(type_name, feature):
+                    found.update(ids)
+        return found
 
 
 class _XmiView(ListedView[xml.Element]):
