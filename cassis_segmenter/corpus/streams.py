@@ -1,5 +1,6 @@
 """A text export of any size, read as UTF-8 whatever it was saved as."""
 
+import codecs
 import gzip
 import io
 import re
@@ -56,6 +57,7 @@ def as_utf8(stream: io.BufferedReader) -> io.BufferedReader:
         encoding = encoding_of(stream.peek(HEAD))
         errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
         reader = io.TextIOWrapper(stream, encoding, errors, newline="")
+        yield codecs.BOM_UTF8  # so that no reader guesses again
         try:
             while line := reader.readline(MAX_BYTES + 1):
                 if len(line) > MAX_BYTES:

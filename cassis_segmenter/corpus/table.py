@@ -47,7 +47,7 @@ def rows(
     Where there is no column "id", that is the row's number, from 1.
     """
     csv.field_size_limit(MAX_BYTES)
-    lines = io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="")
+    lines = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
     skipped, header, separator = _header(lines, text_columns)
     columns = [plain_name(cell) for cell in _cells(header, separator)]
     if any(columns.count(each) > 1 for each in text_columns):

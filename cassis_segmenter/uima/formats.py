@@ -13,8 +13,6 @@ from cassis_segmenter.uima.model import CasFile
 from cassis_segmenter.uima.xcas import XcasFile
 from cassis_segmenter.uima.xmi import XmiFile
 
-MAX_BYTES = files.MAX_BYTES
-
 Form = Literal["gzip", "zip", "serialised", "binary", "xml", "json", "text"]
 
 _TEXT_SUFFIXES = (".txt", ".text")

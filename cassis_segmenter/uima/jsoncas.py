@@ -174,7 +174,8 @@ class _JsonView(ListedView[Object]):
 
     def __init__(self, file: JsonFile, sofa: Object) -> None:
         name = _must_be(str, sofa.get("sofaID"), "sofaID")
-        _must_be(str, sofa.get("sofaString") or "", "sofaString")
+        if sofa.get("sofaString") is not None:
+            _must_be(str, sofa["sofaString"], "sofaString")
         self._sofa_id = int(file.id_of(sofa))
         self._index: Object = file.indexes.get(name) or {"%SOFA": self._sofa_id}
         super().__init__(file, sofa, map(str, self._index.get("%MEMBERS", ())))

@@ -81,7 +81,7 @@ class Structures(ABC, Generic[S]):
         return ()
 
     def reserve(self, mentioned: set[str]) -> None:
-        """Real files list members that they lack. No new structure may take such an id."""
+        """Keep new structures off these ids. Real files list members that they lack."""
         lacking = (each for each in mentioned - self._ids if each.isdecimal() and len(each) < 11)
         self._last_id = max([self._last_id, *map(int, lacking)])
 

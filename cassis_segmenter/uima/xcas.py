@@ -56,6 +56,7 @@ class _XcasView(StructureView[xml.Element]):
         if sofa.tag == _DOCUMENT:
             super().__init__(file, sofa, "text")
             self._number, self._link = "1", {"sofa": "1"}
+            file.reserve({"1"})  # UIMA's reader gives this id to the sofa that it makes
             return
         super().__init__(file, sofa)
         self._number = sofa.get("sofaNum", "").strip()

@@ -88,6 +88,7 @@ def test_exports(name):
     [
         (b'<?xml version="1.0" encoding="punycode"?><CAS/>', "unknown encoding"),
         (b'<?xml version="1.1"?><CAS>' + b"<!--" * 50_000, "not well-formed"),
+        (as_json("").replace(b'""', b"[]"), "must be a string"),
         (b'{"%TYPES": ' + b"[" * 100_000, "nested deeper"),
         (b'{"%TYPES": ' + b"[" * 64 + b"]" * 64 + b"}", "nested deeper"),
     ],
@@ -95,3 +96,8 @@ def test_exports(name):
 )
 def test_findings(data, cause):
     assert cause in refusal(data)
+
+
+def test_a_first_line_with_a_nul_does_not_make_the_rest_utf_16():
+    stream = io.BufferedReader(io.BytesIO(b'\0\n{"id": 1, "text": "No pain."}'))
+    assert list(Notes(stream, "a.jsonl"))[1:] == [(1, "No pain.")]
