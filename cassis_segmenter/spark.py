@@ -24,9 +24,10 @@ from cassis_segmenter.segmenter import choose_device
 from cassis_segmenter.uima.options import Options
 
 with needs_extra("spark", "Running on Spark"):
-    import pandas as pd
+    import pandas as pd  # type: ignore[import-untyped, unused-ignore]
     from pyspark import SparkContext, TaskContext
-    from pyspark.sql import DataFrame, SparkSession, functions
+    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql.pandas.functions import pandas_udf
     from pyspark.sql.types import StringType
 
 __all__ = ["segment"]
@@ -87,7 +88,7 @@ def _segment_column(frame: DataFrame, column: str, model: Model) -> DataFrame:
 
     fields = ", ".join(f"{name} {kind}" for name, kind in _ADDED.items())
     # Else the optimizer may run the model again for a filter on one of the new columns.
-    function = functions.pandas_udf(run, fields).asNondeterministic()  # type: ignore[call-overload]
+    function = pandas_udf(run, fields).asNondeterministic()  # type: ignore[call-overload]
     # As bytes, since Spark's strings need not be valid UTF-8, and one such would fail its batch.
     found = frame.withColumn("_segmentation", function(text.cast("binary")))
     return found.select("*", "_segmentation.*").drop("_segmentation")
