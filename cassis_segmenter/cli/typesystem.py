@@ -25,17 +25,14 @@ def typesystem(
     non_sentences: common.NonSentences = True,
 ) -> None:
     """Print the types that `annotate` writes, merged with your type systems."""
-    from cassis_segmenter.uima.annotator import profiles_for
-    from cassis_segmenter.uima.typesystem import Descriptor, written_types
+    from cassis_segmenter.uima.annotator import declare_written
+    from cassis_segmenter.uima.typesystem import Descriptor
 
     merged = Descriptor()
     for path in files or ():
         merged.merge_file(path)
-    if profile == "auto" and not files and not sentence_type:
-        profile = "both"
-    options = Options(profile=profile, sentence_type=sentence_type)
-    profiles = profiles_for([merged.hierarchy().supertypes], options)
-    data = merged.declare(written_types(profiles, sentence_type, non_sentences)).to_bytes()
+    options = Options(profile=profile, sentence_type=sentence_type, non_sentences=non_sentences)
+    data = declare_written(merged, options).to_bytes()
     if output:
         write_atomically(output, data)
     else:

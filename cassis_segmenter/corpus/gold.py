@@ -114,8 +114,7 @@ def _read_cas(path: Path) -> Iterator[Example]:
 
 _READERS: dict[str, Callable[[Path], Iterator[Example]]] = {
     ".jsonl": read_jsonl,
-    ".xmi": _read_cas,
-    ".xml": _read_cas,
+    **dict.fromkeys((".xmi", ".xml", ".xcas", ".json", ".gz", ".zip"), _read_cas),
     ".ann": _read_brat,
     ".conllu": _read_conllu,
     ".marked": _read_marked,
