@@ -34,9 +34,7 @@ def serve(
     max_pending: Annotated[
         int, typer.Option(min=1, help="Documents in hand at once. Further ones get 503.")
     ] = 256,
-    typesystem: Annotated[
-        Path | None, typer.Option(help="The TypeSystem.xml of the CAS files that are posted.")
-    ] = None,
+    typesystem: common.TypeSystem = None,
     model: common.Model = common.DEFAULT_MODEL,
     device: common.Device = "auto",
     window: common.Window = "stride",
@@ -50,10 +48,9 @@ def serve(
         from cassis_segmenter.remote.listener import Listener
     from cassis_segmenter.batch.local import count_cores
     from cassis_segmenter.runtime.folder import ModelConfig, find_model
-    from cassis_segmenter.uima.typesystem import Descriptor
 
     token = _read_token(token_file)
-    types = Descriptor().merge_file(typesystem) if typesystem else Descriptor()
+    types = common.read_type_system(typesystem)
     listener = Listener(host, tls_cert, tls_key)
     if not (listener.is_loopback or token or allow_no_token):
         raise OptionError(

@@ -23,9 +23,9 @@ CDA_VIEW = "plaintext"
 # What is known without a type system.
 SUPERTYPES = {_DKPRO + name: DKPRO_DIV for name in ("Document", "Heading", "Paragraph")}
 
-# Features of stock cTAKES and DKPro types that may hold digits and are never references.
+# Features of stock cTAKES and DKPro types that are never references.
 STOCK_PLAIN_FEATURES = frozenset(
     """id tokenNumber sentenceNumber segmentId segmentID sentenceID typeID numType numPosition
     capitalization discoveryTechnique polarity uncertainty historyOf index code oid normalizedForm
-    canonicalForm suggestion nodeValue documentID documentId documentTitle order""".split()  # noqa: SIM905
+    canonicalForm partOfSpeech chunkType suggestion nodeValue documentID documentId documentTitle order""".split()  # noqa: SIM905
 )

@@ -147,24 +147,18 @@ class StructureView(ABC, Generic[S]):
         )
 
     def select(self, wanted: Callable[[str], bool]) -> list[Annotation]:
-        offsets = self._offsets
-        return [
-            Annotation(*self._range(name, each, offsets), each)
-            for name, group in self._file.by_type.items()
-            if wanted(name)
-            for each in self._indexed(group)
-        ]
-
-    def _range(self, type_name: str, structure: S, offsets: Utf16) -> tuple[int, int]:
-        file = self._file
-        try:
-            begin = int(file.get(structure, "begin") or 0)
-            end = int(file.get(structure, "end") or 0)
-        except ValueError:
-            begin = end = -1
-        if not 0 <= begin <= end <= offsets.length:
-            raise self._bad_range(type_name, structure, offsets)
-        return offsets.to_points(begin, end)
+        offsets, get, found = self._offsets, self._file.get, []
+        for name in filter(wanted, self._file.by_type):
+            for each in self._indexed(self._file.by_type[name]):
+                try:
+                    begin, end = int(get(each, "begin") or 0), int(get(each, "end") or 0)
+                except ValueError:
+                    begin = end = -1
+                if not 0 <= begin <= end <= offsets.length:
+                    raise self._bad_range(name, each, offsets)
+                begin, end = offsets.to_points(begin, end)
+                found.append(Annotation(begin, end, each))
+        return found
 
     def get(self, annotation: Annotation, feature: str) -> str | None:
         return self._file.get(annotation.handle, feature)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from lxml import etree
 
@@ -25,10 +25,6 @@ def _type_name(tag: str) -> str:
     namespace, _, name = tag.lstrip("{").rpartition("}")
     package = _package(namespace)
     return name if package in ("", _NO_PACKAGE) else f"{package}.{name}"
-
-
-def _words(value: str) -> list[str]:
-    return value.replace("#", " ").split()
 
 
 def tag_for(root: xml.Element, type_name: str) -> str:
@@ -78,17 +74,20 @@ class XmiFile(ElementStructures):
     def references(
         self, type_name: str, structures: list[xml.Element], among: set[str]
     ) -> set[str]:
-        found: set[str] = set()
-        for element in structures:
-            if not len(element) and among.isdisjoint(_words(" ".join(element.values()))):
-                continue  # the usual case, told quickly
-            children = element.iterchildren("*")
-            values = [(str(each.tag), each.get("href") or each.text or "") for each in children]
-            for feature, value in (*element.items(), *values):
-                ids = among.intersection(_words(value)) if feature != self.id_attribute else ()
-                if ids and self.hierarchy.may_refer(type_name, feature):
-                    found.update(ids)
-        return found
+        may_refer = partial(self.hierarchy.may_refer, type_name)
+        features = {name for each in structures for name in each.keys()}  # noqa: SIM118
+        values = [
+            each.get(name, "")
+            for name in filter(may_refer, features - {self.id_attribute})
+            for each in structures
+        ]
+        values += [
+            child.get("href") or child.text or ""
+            for each in filter(len, structures)
+            for child in each.iterchildren("*")
+            if may_refer(str(child.tag))
+        ]
+        return among.intersection(" ".join(values).replace("#", " ").split())
 
 
 class _XmiView(ListedView[xml.Element]):
