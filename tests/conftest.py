@@ -27,6 +27,14 @@ def data():
     return Path(folder).resolve()
 
 
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """Keeps the records for resuming out of the user's own cache folder."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
+    return folder
+
+
 class Ran(NamedTuple):
     code: int
     out: str

@@ -6,20 +6,11 @@ import subprocess
 import sys
 import time
 
-import pytest
 from cas_tools import NOTE, xmi
 
 from cassis_segmenter.batch.folders import Route
 
 DKPRO_PARAGRAPH = 'dkpro:Paragraph begin="0" end="4"'
-
-
-@pytest.fixture
-def cache(tmp_path_factory, monkeypatch):
-    """Keeps the records for resuming out of the user's own cache folder."""
-    folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
-    return folder
 
 
 class DeadlyRoute(Route):

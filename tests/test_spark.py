@@ -13,7 +13,7 @@ from typing import NamedTuple
 import psutil
 import pytest
 from cas_tools import NOTE, ROOT
-from folder_tools import archive, cache, contents, put, wait_until  # noqa: F401
+from folder_tools import archive, contents, put, wait_until
 from java_tools import unavailable
 
 from cassis_segmenter.errors import ModelError, OptionError
@@ -28,7 +28,6 @@ try:
 except ImportError:
     pyspark = None
 
-pytestmark = pytest.mark.usefixtures("cache")
 
 COUNT = 200
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"

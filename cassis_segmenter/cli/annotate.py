@@ -66,7 +66,8 @@ def annotate(
     if report:
         check_place(report, route)
     ModelConfig.load(folder := find_model(model))
-    devices = _choose_devices(device)
+    devices = local.choose_devices(device)
+    common.say_devices(device, devices)
     chosen = Model(name=folder, device=devices[0], window=window, batch_size=batch_size)
     orders = Orders(route, chosen, options)
     run = Run(orders, resume=resume, leave_out=report)
@@ -84,18 +85,6 @@ def annotate(
             summary.warn_once(run.trouble)
     if summary.counts["failed"]:
         raise typer.Exit(1)
-
-
-def _choose_devices(name: str) -> list[str]:
-    from cassis_segmenter.batch.local import choose_devices
-    from cassis_segmenter.segmenter import has_driver
-
-    devices = choose_devices(name)
-    if name == "auto" or len(devices) > 1:
-        unused = devices == ["cpu"] and has_driver()
-        hint = " (a GPU needs the extra [torch], with a CUDA build of torch)" if unused else ""
-        say(f"Device: {', '.join(devices)}{hint}")
-    return devices
 
 
 def _with_progress(results: Iterable["Result"], total: int) -> Generator["Result", None, None]:

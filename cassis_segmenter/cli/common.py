@@ -112,14 +112,20 @@ def progress_bar() -> "Progress":
 
 
 def load_segmenter(model: str, device: str, window: Walk, batch_size: int | None) -> "Segmenter":
-    from cassis_segmenter.segmenter import Segmenter, has_driver
+    from cassis_segmenter.segmenter import Segmenter
 
     segmenter = Segmenter.load(model, device=device, window=window, batch_size=batch_size)
-    if device == "auto":
-        unused = segmenter.device == "cpu" and has_driver()
-        hint = " (a GPU needs the extra [torch], with a CUDA build of torch)" if unused else ""
-        say(f"Device: {segmenter.device}{hint}")
+    say_devices(device, [segmenter.device])
     return segmenter
+
+
+def say_devices(asked: str, taken: list[str]) -> None:
+    from cassis_segmenter.segmenter import has_driver
+
+    if asked == "auto" or len(taken) > 1:
+        unused = taken == ["cpu"] and has_driver()
+        hint = " (a GPU needs the extra [torch], with a CUDA build of torch)" if unused else ""
+        say(f"Device: {', '.join(taken)}{hint}")
 
 
 def read_type_system(path: Path | None) -> "Descriptor":

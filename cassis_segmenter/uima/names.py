@@ -27,5 +27,6 @@ SUPERTYPES = {_DKPRO + name: DKPRO_DIV for name in ("Document", "Heading", "Para
 STOCK_PLAIN_FEATURES = frozenset(
     """id tokenNumber sentenceNumber segmentId segmentID sentenceID typeID numType numPosition
     capitalization discoveryTechnique polarity uncertainty historyOf index code oid normalizedForm
-    canonicalForm partOfSpeech chunkType suggestion nodeValue documentID documentId documentTitle order""".split()  # noqa: SIM905
+    canonicalForm partOfSpeech chunkType suggestion nodeValue
+    documentID documentId documentTitle order""".split()  # noqa: SIM905
 )

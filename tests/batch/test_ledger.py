@@ -5,14 +5,12 @@ import shutil
 
 import pytest
 from cas_tools import EXAMPLES, NOTE, xmi
-from folder_tools import DKPRO_PARAGRAPH, cache, contents, put, report_lines, start  # noqa: F401
+from folder_tools import DKPRO_PARAGRAPH, contents, put, report_lines, start
 
 from cassis_segmenter.batch.folders import Route
 from cassis_segmenter.batch.ledger import Ledger
 from cassis_segmenter.batch.settings import Model
 from cassis_segmenter.runtime.folder import find_model
-
-pytestmark = pytest.mark.usefixtures("cache")
 
 FILES = {"a.xmi": xmi(NOTE), "b.txt": b"A note.", "d/c.xmi": xmi(NOTE, DKPRO_PARAGRAPH)}
 
@@ -91,7 +89,7 @@ def test_a_lost_or_changed_output_is_made_again(redone, tmp_path):
     assert contents(output) == clean
 
 
-def test_a_damaged_record_is_replaced(redone, cache):  # noqa: F811
+def test_a_damaged_record_is_replaced(redone, cache):
     (path,) = cache.rglob("*.sqlite")
     path.write_bytes(b"damaged " * 1000)
     assert redone() == set(FILES)

@@ -15,7 +15,6 @@ from cas_tools import NOTE, xmi
 from folder_tools import (
     DeadlyRoute,
     archive,
-    cache,  # noqa: F401
     contents,
     put,
     report_lines,
@@ -33,7 +32,6 @@ from cassis_segmenter.runtime.folder import find_model
 from cassis_segmenter.uima.options import Options
 
 pytestmark = [
-    pytest.mark.usefixtures("cache"),
     pytest.mark.skipif(os.name != "posix", reason="needs signals"),
 ]
 

@@ -7,15 +7,13 @@ import sys
 import pytest
 from cas_tools import EXAMPLES, NOTE, covered, everything_else, indexed, xmi
 from cassis import load_cas_from_xmi, load_typesystem
-from folder_tools import DKPRO_PARAGRAPH, cache, contents, put, report_lines  # noqa: F401
+from folder_tools import DKPRO_PARAGRAPH, contents, put, report_lines
 
 from cassis_segmenter.batch import worker
 from cassis_segmenter.batch.writing import Writer
 from cassis_segmenter.segment.words import WordEncoder
 from cassis_segmenter.uima import names
 from cassis_segmenter.uima.stored import StoredDocument
-
-pytestmark = pytest.mark.usefixtures("cache")
 
 CAS = xmi(NOTE)
 DKPRO = xmi(NOTE, DKPRO_PARAGRAPH)
@@ -133,7 +131,7 @@ def test_a_type_system_that_is_an_input_is_left_alone(annotate, tmp_path):
     assert "left alone" in ran.err
 
 
-def test_bad_files_are_named_and_never_quoted_while_the_others_go_on(annotate, tmp_path, cache):  # noqa: F811
+def test_bad_files_are_named_and_never_quoted_while_the_others_go_on(annotate, tmp_path, cache):
     bad = {
         "cut.xmi": xmi(SECRET)[:-30],
         "empty.xmi": b"",
@@ -249,7 +247,7 @@ def test_nothing_is_made_without_a_document_or_a_model(annotate, tmp_path):
     assert "not a model folder" in ran.err
 
 
-def test_one_file_goes_to_a_file_or_into_a_folder(annotate, tmp_path, cache):  # noqa: F811
+def test_one_file_goes_to_a_file_or_into_a_folder(annotate, tmp_path, cache):
     files = {"a.xmi": CAS, "n.txt": b"A note."}
     for source, output in [("a.xmi", "out"), ("a.xmi", "out/x/b.XMI"), ("n.txt", "out/c.xmi")]:
         assert annotate(files, source=f"in/{source}", output=output).code == 0
