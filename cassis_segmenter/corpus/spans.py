@@ -44,4 +44,10 @@ def make_example(
     merged = join_adjacent(text, sorted(unsure))
     covered = [Span(0, 0), *sorted([*kept, *merged]), Span(len(text), len(text))]
     rest = trim_all(text, ((first.end, second.begin) for first, second in pairwise(covered)))
+    for edge in (edge for span in set(rest) - set(blocks) for edge in (span.begin, span.end)):
+        if 0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum():
+            raise InputError(
+                f"{where}: a span leaves out part of the word at {edge}; was the text changed "
+                "after labelling, or do the offsets count something else?"
+            )
     return Example(name, text, Segmentation(tuple(kept), tuple(rest)), merged)

@@ -79,6 +79,7 @@ def test_annotated_xmi_reads_back_with_its_rows_as_the_table(cli, segmenter, tmp
         ({"a.jsonl": '{"text": "Secret", "sentences": [[0, 4], [2, 6]]}'}, "overlap"),
         ({"a.jsonl": '{"text": "Secret", "sentences": ["Secret"]}'}, r"list of \[begin, end\]"),
         ({"a.jsonl": '{"text": "Secret"}'}, '"sentences"'),
+        ({"a.jsonl": '{"text": "A Secret", "sentences": [[0, 6]]}'}, "part of the word at 6"),
         ({"a.marked": "⟦One⟧\n⟦Secret"}, "line 2"),
         ({"a.txt": "A\nSecret b", "a.ann": "T1\tSentence 3 9\tSecret"}, "line ends"),
         ({"a.conllu": "1 Secret"}, "ten columns"),

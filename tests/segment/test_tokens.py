@@ -1,7 +1,9 @@
+import hashlib
 import textwrap
 
 import numpy as np
 import pytest
+from cas_tools import NOTE
 from hypothesis import given
 from strategies import texts
 
@@ -55,3 +57,19 @@ def test_the_vocabulary_ignores_case_and_words_of_one_text(tmp_path):
     no, capital_no, name = WordEncoder.load(tmp_path).encode("no NO Smith").ids[:, 0]
     assert no == capital_no != UNKNOWN
     assert name == UNKNOWN
+
+
+def test_the_inputs_of_model_format_1_stay_as_they_are():
+    """Stored models were trained on these values. A change to them needs a new format."""
+    text = NOTE + "\n\n1. rest\tnow 2. Call | 555-0100\n"
+    text += "  the patient walked unaided to the window,\n" * 4
+    encoded = WordEncoder.fit([text, text], 999).encode(text)
+    values = repr((encoded.ids.tolist(), encoded.layout.tolist()))
+    assert hashlib.sha256(values.encode()).hexdigest()[:16] == "63a36077fe815807"
+
+
+def test_list_numbers_are_told_from_other_numbers():
+    text = "1. Give 2.5 mg on day 7. 2. Rest 3) walk"
+    tokens = tokenize(text)
+    counting = layout.layout_features(tokens)[:, 6] // 5
+    assert {int(tokens.begins[at]): counting[at] for at in counting.nonzero()[0]} == {0: 2, 25: 1}
