@@ -10,6 +10,7 @@ from cassis_segmenter.cli.annotate import annotate
 from cassis_segmenter.cli.common import say
 from cassis_segmenter.cli.evaluate import evaluate
 from cassis_segmenter.cli.pbj import pbj
+from cassis_segmenter.cli.review import review
 from cassis_segmenter.cli.serve import serve
 from cassis_segmenter.cli.split import split
 from cassis_segmenter.cli.train import train
@@ -18,7 +19,7 @@ from cassis_segmenter.cli.vinci import vinci
 from cassis_segmenter.errors import OptionError, describe
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (annotate, split, typesystem, serve, pbj, vinci, evaluate, train):
+for command in (annotate, split, typesystem, serve, pbj, vinci, review, evaluate, train):
     app.command()(command)
 
 

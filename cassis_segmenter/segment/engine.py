@@ -9,7 +9,7 @@ import numpy as np
 from cassis_segmenter.document import Segmentation
 from cassis_segmenter.errors import DeviceError
 from cassis_segmenter.segment.arrays import Floats
-from cassis_segmenter.segment.encoding import Batch, Tagger, TextEncoder, Window
+from cassis_segmenter.segment.encoding import Batch, Encoded, Tagger, TextEncoder, Window
 from cassis_segmenter.segment.lanes import cut_lane, join_lanes, plan_lanes
 from cassis_segmenter.segment.tags import Tagging, probabilities, to_segmentation
 from cassis_segmenter.segment.windows import WALKS, Walk
@@ -48,11 +48,11 @@ class _Document:
         walk = WALKS[engine.walk]
         self.lanes = [_Lane(walk(cut_lane(self._text, *each), size)) for each in self._ranges]
 
-    def result(self) -> Segmentation | None:
+    def result(self) -> tuple[Encoded, Tagging] | None:
         done = [lane.result for lane in self.lanes if lane.result]
         if len(done) < len(self.lanes):
             return None
-        return to_segmentation(self._text, *join_lanes(self._ranges, done))
+        return self._text, join_lanes(self._ranges, done)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +65,11 @@ class Engine:
 
     def run(self, texts: Iterable[str]) -> Iterator[Segmentation]:
         """Segment `texts` lazily and in order."""
+        for text, tagging in self.tag(texts):
+            yield to_segmentation(text, *tagging)
+
+    def tag(self, texts: Iterable[str]) -> Iterator[tuple[Encoded, Tagging]]:
+        """What `run` makes its spans from: each text's units, their tags and probabilities."""
         source = (_Document(text, self) for text in texts)
         queue: deque[_Document] = deque()
         lanes: list[_Lane] = []
