@@ -46,7 +46,8 @@ def mark_up(finding: Finding) -> str:
         tags += (begin, 4, opening), (end, 0, "</mark>")
     if reference := finding.note.reference:
         tags += ((each.at, 3, _difference(each, reference.origin)) for each in finding.differences)
-    text, position, parts = finding.note.text, 0, []
+    text, position = finding.note.text, 0
+    parts: list[str] = []
     for at, _, tag in sorted(tags):
         parts += escape(text[position:at]), tag
         position = at

@@ -13,9 +13,9 @@ from cassis_segmenter.review.markup import escape, mark_up
 
 _LEGEND = f"""<ul class="legend">
 <li><span class="sample"><span class="sentence">Sentence</span></span></li>
-<li><span class="sample"><span class="table">Table or other NonSentence</span></span></li>
+<li><span class="sample"><span class="table">Table, NonSentence</span></span></li>
 <li><span class="sample"><mark data-sure="62%">Doubtful</mark></span>
-the model is under {DOUBTFUL:.0%} sure of splitting, or not splitting, before this</li>
+under {DOUBTFUL:.0%} sure whether to split here</li>
 <li><span class="sample"><span class="difference" data-label="gold splits"></span>Difference</span>
 from gold or the CAS</li>
 </ul>"""
