@@ -28,7 +28,7 @@ from cassis_segmenter.corpus.augment import recase
 from cassis_segmenter.corpus.gold import read_gold
 from cassis_segmenter.corpus.jsonl import read_predictions
 from cassis_segmenter.corpus.pieces import to_example, to_pieces
-from cassis_segmenter.evaluation.counts import sentence_f1
+from cassis_segmenter.evaluation.counts import total_counts
 from cassis_segmenter.evaluation.report import evaluate
 
 TEST_SETS = ("public_notes", "gentle_medical", "reported_cases", "genia", "ewt", "brown")
@@ -88,7 +88,7 @@ def main():
     for name, examples in sets.items():
         part = slice(start, start := start + len(examples))
         scores = (
-            sentence_f1(examples, found[part]) if found else None for found in systems.values()
+            total_counts(examples, found[part]).f1 if found else None for found in systems.values()
         )
         print_row(name, *("not run" if score is None else f"{score:.1f}" for score in scores))
         details[name] = evaluate(examples, {name: systems["clinical"][part]})["systems"][0]

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from cassis_segmenter.architectures import BUILTIN, PRETRAINED
 from cassis_segmenter.document import Segmentation
 from cassis_segmenter.errors import (
     DeviceError,
@@ -145,7 +146,7 @@ def load_engine(
         encoder = load_encoder(folder, config)
     return Engine(
         encoder=encoder,
-        tagger=tagger or load_tagger(folder, device),
+        tagger=config.decoded(tagger or load_tagger(folder, device)),
         window_size=config.window_size,
         walk=window,
         batch_size=batch_size or (32 if device == "cpu" else 512),
@@ -159,10 +160,11 @@ def load_tagger(model: str | Path, device: str) -> Tagger:
     if device == "cpu":
         from cassis_segmenter.runtime.onnx_tagger import OnnxTagger
 
-        # The built-in network is too small to gain from threads.
-        threads = 1 if config.architecture == "builtin" else os.cpu_count() or 1
+        # The other networks are too small to gain from threads.
+        threads = (os.cpu_count() or 1) if config.architecture == PRETRAINED else 1
+        singly = config.architecture not in (BUILTIN, PRETRAINED)
         with _loading(folder):
-            return OnnxTagger(folder / ONNX_FILE, threads)
+            return OnnxTagger(folder / ONNX_FILE, threads, singly=singly)
     with _loading(folder), needs_extra("torch", "Running on a GPU"):
         from cassis_segmenter.neural.devices import torch_device
         from cassis_segmenter.neural.storage import load_network

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from cassis_segmenter.architectures import PRETRAINED
 from cassis_segmenter.batch.entries import Chunk, Executor, Result, settled
 from cassis_segmenter.batch.settings import Model, Orders
 from cassis_segmenter.batch.worker import Worker
@@ -50,7 +51,7 @@ def executor(orders: Orders, workers: int, devices: Sequence[str]) -> Executor:
 def _needs_owner(model: Model) -> bool:
     """A pretrained encoder is too large to copy into every worker, and uses all cores itself."""
     config = ModelConfig.load(find_model(model.name))
-    return model.device != "cpu" or config.architecture != "builtin"
+    return model.device != "cpu" or config.architecture == PRETRAINED
 
 
 def _run_here(orders: Orders, chunks: Iterable[Chunk]) -> Generator[Result, None, None]:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from cassis_segmenter.architectures import PRETRAINED
 from cassis_segmenter.cli import common
 from cassis_segmenter.cli.common import say
 from cassis_segmenter.errors import OptionError, describe, needs_extra
@@ -71,7 +72,7 @@ def serve(
             "window_size": config.window_size,
             "device": segmenter.device,
         }
-        uses_one_core = segmenter.device == "cpu" and config.architecture == "builtin"
+        uses_one_core = segmenter.device == "cpu" and config.architecture != PRETRAINED
         batcher = Batcher(segmenter, min(count_cores(), _MOST_THREADS) if uses_one_core else 1)
         rules = Rules(token=token, max_body=max_body_mb * 2**20, max_pending=max_pending)
         app = create_app(batcher, rules, types, about)

@@ -1,14 +1,21 @@
 """`cassis-segment train`"""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from cassis_segmenter.cli import common
 from cassis_segmenter.cli.common import say
 from cassis_segmenter.errors import OptionError, needs_extra
+
+if TYPE_CHECKING:
+    import torch
+
+    from cassis_segmenter.neural.training import Progress, Report
 
 
 def train(
@@ -24,7 +31,11 @@ def train(
         Path | None, typer.Option(help="The folder that a recipe calls {data}.")
     ] = None,
     encoder: Annotated[
-        str | None, typer.Option(help="builtin (default), or a Hugging Face name or path.")
+        str | None,
+        typer.Option(
+            help="builtin (default), char-lstm, char-logistic, word-sequence, or a "
+            "Hugging Face name or path."
+        ),
     ] = None,
     augment: Annotated[
         Literal["notes", "prose", "none"], typer.Option(help="How GOLD is varied.")
@@ -35,7 +46,6 @@ def train(
 ) -> None:
     """Train a model. Run the same command again to resume after an interruption."""
     from cassis_segmenter.corpus.recipe import Recipe, Source, read_recipe
-    from cassis_segmenter.segmenter import choose_device
 
     plan = read_recipe(recipe, data) if recipe else Recipe()
     given: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "seed": seed}
@@ -47,23 +57,40 @@ def train(
     )
     if not plan.train:
         raise OptionError("give gold files to train on, or a --recipe")
+    chosen = training_device(device)
+
+    from cassis_segmenter.neural import training
+
+    with epochs_shown(plan.epochs) as report:
+        training.train(plan, output, chosen, report)
+    say(f"Wrote the model to {output}.")
+
+
+def training_device(name: str) -> "torch.device":
+    """Also checks that all that training needs is installed."""
+    from cassis_segmenter.segmenter import choose_device
+
     with needs_extra("torch", "Training"):
         import onnxscript  # noqa: F401  (needed for the export: better to fail now than then)
 
-        from cassis_segmenter.neural import training
         from cassis_segmenter.neural.devices import torch_device
 
-    chosen = torch_device(choose_device(device))
-    say(f"Device: {chosen}")
+    device = torch_device(choose_device(name))
+    say(f"Device: {device}")
+    return device
+
+
+@contextmanager
+def epochs_shown(epochs: int) -> Iterator["Report"]:
+    """A progress bar, and a line for each epoch."""
     with common.progress_bar() as bar:
         task = bar.add_task("Reading", total=None)
 
-        def report(now: training.Progress) -> None:
-            epoch = f"Epoch {now.epoch}/{plan.epochs}"
+        def report(now: "Progress") -> None:
+            epoch = f"Epoch {now.epoch}/{epochs}"
             bar.update(task, description=epoch, completed=now.step, total=now.steps)
             if now.dev_f1 is not None:
                 scores = " ".join(f"{score:.2f}" for score in now.dev_f1)
                 say(f"{epoch}: loss {now.loss:.4f}" + (f", dev F1 {scores}" if scores else ""))
 
-        training.train(plan, output, chosen, report)
-    say(f"Wrote the model to {output}.")
+        yield report

@@ -10,6 +10,7 @@ from cassis_segmenter.corpus.augment import augment, excerpt, recombine, section
 from cassis_segmenter.corpus.generate import generate_section
 from cassis_segmenter.corpus.gold import read_gold
 from cassis_segmenter.corpus.jsonl import read_standoff, read_texts
+from cassis_segmenter.corpus.narratives import read_narratives
 from cassis_segmenter.corpus.pieces import to_example, to_pieces
 from cassis_segmenter.corpus.recipe import Recipe, Source
 from cassis_segmenter.document import Example, Segmentation
@@ -26,6 +27,8 @@ def read_source(source: Source) -> list[Example]:
     path = Path(source.path)
     if source.self_train:
         return [Example(str(name), text, Segmentation()) for name, text in read_texts(path)]
+    if source.format == "dnlt":
+        return list(read_narratives(path))
     return list(read_standoff(path, Path(source.labels)) if source.labels else read_gold(path))
 
 

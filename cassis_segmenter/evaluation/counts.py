@@ -77,7 +77,8 @@ def compare(example: Example, found: Segmentation) -> dict[str, Counts]:
     return counts
 
 
-def sentence_f1(examples: Iterable[Example], found: Iterable[Segmentation]) -> float:
-    """Exact-span micro F1."""
-    pairs = zip(examples, found, strict=True)
-    return sum((compare(*pair)["sentences"] for pair in pairs), Counts()).f1
+def total_counts(
+    examples: Iterable[Example], found: Iterable[Segmentation], measure: str = "sentences"
+) -> Counts:
+    """One measure of `compare`, over all documents."""
+    return sum((compare(*pair)[measure] for pair in zip(examples, found, strict=True)), Counts())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cassis_segmenter.document import Example
-from cassis_segmenter.segment.arrays import Ints
+from cassis_segmenter.segment.arrays import Floats, Ints
 from cassis_segmenter.segment.encoding import Batch, Encoded, TextEncoder, Window
 from cassis_segmenter.segment.tags import BEGIN, UNLABELLED, to_tags
 
@@ -65,6 +65,19 @@ def plan_batches(
         filled += lesson.window.length
     rng.shuffle(batches)
     return batches
+
+
+def class_weights(batches: list[list[Lesson]], balance: float) -> Floats:
+    """For each tag, its inverse frequency to the power `balance`; 1 on average over the rows."""
+    counts = np.zeros(3)
+    for window, tags in (lesson for batch in batches for lesson in batch if balance):
+        own = tags[window.start : window.stop]
+        counts += np.bincount(own[own != UNLABELLED], minlength=3)
+    if not counts.any():
+        return np.ones(3, np.float32)
+    weights = np.maximum(counts, 1) ** -balance
+    scaled: Floats = (weights * counts.sum() / (weights @ counts)).astype(np.float32)
+    return scaled
 
 
 def assemble(lessons: list[Lesson]) -> tuple[Batch, Ints]:

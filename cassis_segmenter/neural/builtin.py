@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cassis_segmenter.neural.network import Inputs, Network, dropout
 from cassis_segmenter.segment import layout as features
 from cassis_segmenter.segment.lines import NEW_LINE
 from cassis_segmenter.segment.words import AFFIX_BUCKETS, UNKNOWN
@@ -62,16 +63,19 @@ class _Places:
         return attend(*parts).reshape(-1, size)
 
     def _attend(self, *parts: Tensor) -> Tensor:
-        query, key, value = (p.unflatten(2, (-1, _HEAD_SIZE)).transpose(1, 2) for p in parts)
+        query, key, value = (p.view(*p.shape[:2], -1, _HEAD_SIZE).transpose(1, 2) for p in parts)
         cos, sin = self._cos[:, None], self._sin[:, None]
 
         def rotated(heads: Tensor) -> Tensor:
             left, right = heads.chunk(2, dim=-1)
             return torch.cat((left * cos - right * sin, right * cos + left * sin), dim=-1)
 
-        mixed = functional.scaled_dot_product_attention(
-            rotated(query), rotated(key), value, attn_mask=self._mask
-        )
+        query, key = rotated(query), rotated(key)
+        if query.is_cpu and query.dtype == torch.bfloat16:  # there, fused is three times slower
+            scores = (query * _HEAD_SIZE**-0.5) @ key.transpose(2, 3)
+            mixed = scores.add_(self._mask).softmax(-1) @ value
+        else:
+            mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=self._mask)
         return mixed.transpose(1, 2)
 
     def _attend_in_onnx(self, *parts: Tensor) -> Tensor:
@@ -121,7 +125,7 @@ def _feed_forward(width: int) -> nn.Module:
     )
 
 
-class BuiltinNetwork(nn.Module):
+class BuiltinNetwork(Network):
     """`blocks` has a letter a block: a(ttention), f(eed-forward), or a convolution's reach."""
 
     def __init__(self, *, vocabulary: int, width: int, blocks: str, dropout: float = 0.0) -> None:
@@ -145,8 +149,8 @@ class BuiltinNetwork(nn.Module):
         self.head = nn.Linear(width, 3)
         self._dropout = dropout
 
-    def forward(self, ids: Tensor, layout: Tensor, lengths: Tensor) -> Tensor:
-        """Logits [windows, width, 3] for the fields of a `Batch`."""
+    def states(self, inputs: Inputs) -> Tensor:
+        ids, layout, lengths = inputs
         words = ids[..., 0]
         if self.training:  # so that the vector for unknown words is learnt
             forgotten = torch.rand(words.shape, device=words.device) < self._dropout / 2
@@ -162,12 +166,8 @@ class BuiltinNetwork(nn.Module):
                 states = states + self._drop(block(states, places))
             else:
                 states = states + self._drop(block(states))
-        logits: Tensor = self.head(self.norm(states))
-        return logits.view(places.windows, places.width, 3)
+        normalised: Tensor = self.norm(states)
+        return normalised
 
     def _drop(self, states: Tensor) -> Tensor:
-        if not self.training or not self._dropout:
-            return states
-        # Several times faster on a CPU than torch's own dropout, which draws doubles.
-        kept = torch.rand_like(states).ge_(self._dropout).div_(1 - self._dropout)
-        return states * kept
+        return dropout(states, self._dropout, self.training)

@@ -12,9 +12,14 @@ from torch.optim import Optimizer
 
 from cassis_segmenter.errors import OptionError
 from cassis_segmenter.files import write_atomically
-from cassis_segmenter.neural.storage import weights_of
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
+
+
+def weights_of(network: nn.Module) -> dict[str, Tensor]:
+    """A copy of the weights, on the CPU."""
+    state = network.state_dict()
+    return {name: value.detach().to("cpu", copy=True).contiguous() for name, value in state.items()}
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Run:
     epoch: int = 0
     step: int = 0
     best_score: float = -1.0
+    best_epoch: int = 0
     best: dict[str, Tensor] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
@@ -39,12 +45,14 @@ class Run:
             for group, values in groups.items()
             for name, value in values.items()
         }
-        position = json.dumps([self.identity, self.epoch, self.step, self.best_score])
+        position = json.dumps(
+            [self.identity, self.epoch, self.step, self.best_score, self.best_epoch]
+        )
         write_atomically(path, save(tensors, {"position": position}))
 
     def resume(self, path: Path) -> None:
         with safe_open(path, "pt") as stored:
-            identity, self.epoch, self.step, self.best_score = json.loads(
+            identity, self.epoch, self.step, self.best_score, self.best_epoch = json.loads(
                 stored.metadata()["position"]
             )
         if identity != self.identity:

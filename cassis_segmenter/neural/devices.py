@@ -20,3 +20,9 @@ def torch_device(name: str) -> torch.device:
     if index >= count:
         raise DeviceError(f"there is no {name}: use cuda:0 to cuda:{count - 1}, or --device cpu")
     return torch.device("cuda", index)
+
+
+def cpu_has_bfloat() -> bool:
+    """Whether this CPU multiplies bfloat16 itself. Emulating it is slower than float32."""
+    found: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
+    return bool(found.get("avx512_bf16") or found.get("amx_bf16"))

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
-from cassis_segmenter.neural.builtin import BuiltinNetwork
+from cassis_segmenter.architectures import BUILTIN, PRETRAINED
 
 _WARM_UP = 0.04
 
@@ -42,24 +42,26 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def make_optimizers(network: nn.Module, rate: float) -> list[Optimizer]:
+def make_optimizers(network: nn.Module, architecture: str, rate: float) -> list[Optimizer]:
     """`rate` is the peak learning rate, or 0 for the architecture's default."""
     trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
     optimizers: list[Optimizer]
-    if isinstance(network, BuiltinNetwork):
+    if architecture == BUILTIN:
         rate = rate or 4e-3
         hidden = [
             trained.pop(name)
             for name, weight in list(trained.items())
-            if weight.ndim == 2 and name.startswith(("blocks", "project"))
+            if weight.ndim == 2 and {"blocks", "project"} & set(name.split("."))
         ]
         rest = AdamW(trained.values(), rate, betas=(0.9, 0.99), weight_decay=0.05, fused=True)
         optimizers = [_Muon(hidden, rate), rest]
-    else:
+    elif architecture == PRETRAINED:
         rate = rate or 3e-5
-        known = [trained.pop(name) for name in list(trained) if name.startswith("encoder.")]
+        known = [trained.pop(name) for name in list(trained) if "encoder" in name.split(".")]
         groups = [{"params": known}, {"params": list(trained.values()), "lr": 10 * rate}]
         optimizers = [AdamW(groups, rate, fused=True)]  # type: ignore[arg-type]
+    else:
+        optimizers = [AdamW(trained.values(), rate or 3e-3, weight_decay=0.01, fused=True)]
     for optimizer in optimizers:
         for group in optimizer.param_groups:
             group["peak"] = group["lr"]

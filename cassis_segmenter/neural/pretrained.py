@@ -10,10 +10,11 @@ from transformers.utils import logging
 
 from cassis_segmenter.errors import ModelError
 from cassis_segmenter.neural.builtin import LayoutEmbedding
+from cassis_segmenter.neural.network import Inputs, Network
 from cassis_segmenter.segment.pieces import PieceEncoder
 
 
-class PretrainedNetwork(nn.Module):
+class PretrainedNetwork(Network):
     """`opening` and `closing` are the ids that the encoder expects around a text."""
 
     def __init__(
@@ -34,8 +35,8 @@ class PretrainedNetwork(nn.Module):
             self.layout = nn.Sequential(LayoutEmbedding(), project)
         self.head = nn.Linear(self.encoder.config.hidden_size, 3)
 
-    def forward(self, ids: Tensor, layout: Tensor, lengths: Tensor) -> Tensor:
-        """Logits [windows, width, 3] for the fields of a `Batch`."""
+    def states(self, inputs: Inputs) -> Tensor:
+        ids, layout, lengths = inputs
         pieces = functional.pad(ids[..., 0].long(), (1, 1), value=self._opening)
         place = torch.arange(pieces.shape[1], device=ids.device)
         last = lengths[:, None] + 1
@@ -44,8 +45,8 @@ class PretrainedNetwork(nn.Module):
             added = functional.pad(self.layout(layout), (0, 0, 1, 1))
             embedded = embedded + added * (place < last)[..., None]
         states = self.encoder(inputs_embeds=embedded, attention_mask=(place <= last).long())[0]
-        logits: Tensor = self.head(states[:, 1:-1])
-        return logits
+        inner: Tensor = states[:, 1:-1].flatten(0, 1)
+        return inner
 
     def freeze(self, layers: int) -> None:
         """Stop training the embeddings and the lowest `layers` layers."""
@@ -58,18 +59,23 @@ class PretrainedNetwork(nn.Module):
         )
 
 
+def download(name: str) -> tuple[Any, Any]:
+    """The tokenizer and the model of a hub name or a folder."""
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        return tokenizer, AutoModel.from_pretrained(name, dtype=torch.float32)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"cannot load the encoder {name}: {error}") from None
+
+
 def from_hub(
     name: str, *, layout: bool
 ) -> tuple[PretrainedNetwork, dict[str, Any], PieceEncoder, int]:
     """A network that starts from the encoder `name`, its arguments, its text encoder, and the
     most rows that it can read."""
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name)
-        source = AutoModel.from_pretrained(name, dtype=torch.float32)
-    except (OSError, ValueError) as error:
-        raise ModelError(f"cannot load the encoder {name}: {error}") from None
+    tokenizer, source = download(name)
     around = tokenizer("a")["input_ids"]
     pieces = PieceEncoder(tokenizer.backend_tokenizer)
     if len(pieces) > source.get_input_embeddings().num_embeddings:

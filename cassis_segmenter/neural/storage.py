@@ -5,48 +5,37 @@ import io
 import logging
 import warnings
 from pathlib import Path
-from typing import Protocol
 
 import torch
 from safetensors.torch import load_file, save
-from torch import Tensor, nn
+from torch import nn
 
-from cassis_segmenter.neural.builtin import BuiltinNetwork
-from cassis_segmenter.runtime.folder import ONNX_FILE, WEIGHTS_FILE, ModelConfig
-from cassis_segmenter.segment.encoding import Batch, TextEncoder
-
-
-class StoredEncoder(TextEncoder, Protocol):
-    def save(self, folder: Path) -> None: ...
+from cassis_segmenter.neural.checkpoint import weights_of
+from cassis_segmenter.neural.models import Model, build_network
+from cassis_segmenter.neural.network import Network
+from cassis_segmenter.runtime.folder import ONNX_FILE, WEIGHTS_FILE, ModelConfig, load_encoder
+from cassis_segmenter.segment.encoding import Batch
 
 
-def weights_of(network: nn.Module) -> dict[str, Tensor]:
-    """A copy of the weights, on the CPU."""
-    state = network.state_dict()
-    return {name: value.detach().to("cpu", copy=True).contiguous() for name, value in state.items()}
-
-
-def load_network(folder: Path, config: ModelConfig) -> nn.Module:
-    network: nn.Module
-    if config.architecture == "builtin":
-        network = BuiltinNetwork(**config.network)
-    else:
-        from cassis_segmenter.neural.pretrained import PretrainedNetwork
-
-        network = PretrainedNetwork(**config.network)
+def load_network(folder: Path, config: ModelConfig, dropout: float = 0.0) -> Network:
+    network = build_network(config, dropout)
     network.load_state_dict(load_file(folder / WEIGHTS_FILE))
     return network.eval()
 
 
-def save_model(
-    folder: Path, network: nn.Module, encoder: StoredEncoder, config: ModelConfig
-) -> None:
+def load_model(folder: Path, dropout: float = 0.0) -> Model:
+    """`dropout` is for training on."""
+    config = ModelConfig.load(folder)
+    return Model(load_network(folder, config, dropout), load_encoder(folder, config), config)
+
+
+def save_model(folder: Path, model: Model) -> None:
     """Write a model folder. The config comes last, so a folder that has one is whole."""
     folder.mkdir(parents=True, exist_ok=True)
-    network = network.cpu().eval()
-    encoder.save(folder)
+    network, config = model.network.cpu().eval(), model.config
+    model.encoder.save(folder)
     (folder / WEIGHTS_FILE).write_bytes(save(weights_of(network)))
-    window = encoder.encode("One two. " * 8).window(0, min(12, config.window_size - 1))
+    window = model.encoder.encode("One two. " * 8).window(0, min(12, config.window_size - 1))
     _export(network, Batch.of([window] * 3, window.length + 1), folder / ONNX_FILE)
     config.save(folder)
 

@@ -15,7 +15,9 @@ _ROWS_PER_RUN = 1536
 class OnnxTagger:
     width_step = 16
 
-    def __init__(self, path: Path, threads: int = 1) -> None:
+    def __init__(self, path: Path, threads: int = 1, *, singly: bool = False) -> None:
+        """`singly` runs one window at a time, for layers whose rounding depends on the batch."""
+        self._rows = 0 if singly else _ROWS_PER_RUN
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
@@ -30,7 +32,7 @@ class OnnxTagger:
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def score(self, batch: Batch) -> Floats:
-        count = max(1, _ROWS_PER_RUN // batch.ids.shape[1])
+        count = max(1, self._rows // batch.ids.shape[1])
         parts = (batch.part(start, count) for start in range(0, len(batch.lengths), count))
         return np.concatenate(
             [

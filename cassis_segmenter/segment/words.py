@@ -6,6 +6,7 @@ Stored models depend on the hashes. To change them, add a model format.
 import json
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,19 @@ def _hashes(tokens: Tokens) -> tuple[Ints, Ints, Ints]:
     prefix = affix(*(np.minimum(starts + step, stops - 1) for step in range(3)))
     suffix = affix(*(np.maximum(stops - 1 - step, starts) for step in range(3)))
     return (whole >> np.uint64(12)).astype(np.int64), prefix, suffix
+
+
+def word_hashes(words: list[str]) -> list[int | None]:
+    """Each word's hash, or None if it is not exactly one token."""
+    tokens = tokenize(" ".join(words))
+    if not len(tokens):
+        return [None] * len(words)
+    edges = zip(tokens.begins.tolist(), tokens.ends.tolist(), strict=True)
+    known = dict(zip(edges, _hashes(tokens)[0].tolist(), strict=True))
+    ends = accumulate(len(word) + 1 for word in words)
+    return [
+        known.get((end - 1 - len(word), end - 1)) for word, end in zip(words, ends, strict=True)
+    ]
 
 
 class WordEncoder:

@@ -24,7 +24,8 @@ from cassis_segmenter.corpus.gold import read_gold
 from cassis_segmenter.corpus.recipe import Recipe, Source
 from cassis_segmenter.neural import training
 from cassis_segmenter.neural.batches import plan_batches
-from cassis_segmenter.neural.storage import load_network, weights_of
+from cassis_segmenter.neural.checkpoint import weights_of
+from cassis_segmenter.neural.storage import load_network
 from cassis_segmenter.neural.tagger import TorchTagger
 from cassis_segmenter.runtime.folder import ModelConfig
 from cassis_segmenter.segment.pieces import PieceEncoder
@@ -64,10 +65,14 @@ def test_an_interrupted_run_ends_with_the_same_weights(gold, tmp_path, monkeypat
     raw = tmp_path / "raw.jsonl"
     raw.write_text(json.dumps({"text": NOTE}))
     sources = Source(path=str(gold), augment="notes"), Source(path=str(raw), self_train=True)
-    recipe = Recipe(train=sources, epochs=2, width=32, blocks="1af", batch_rows=512, generated=3)
+    recipe = Recipe(
+        train=sources, epochs=2, width=32, blocks="1af", cloze=0.1, batch_rows=512, generated=3
+    )
     saved = []
     monkeypatch.setattr(training, "_SECONDS_BETWEEN_CHECKPOINTS", -1)
-    monkeypatch.setattr(training, "save_model", lambda _, net, *__: saved.append(weights_of(net)))
+    monkeypatch.setattr(
+        training, "save_model", lambda _, made: saved.append(weights_of(made.network))
+    )
 
     def interrupt(now):
         if (now.epoch, now.step) == (2, 3):
