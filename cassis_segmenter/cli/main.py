@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cassis_segmenter.cli.adapt import adapt
 from cassis_segmenter.cli.annotate import annotate
 from cassis_segmenter.cli.common import say
 from cassis_segmenter.cli.evaluate import evaluate
@@ -19,7 +20,7 @@ from cassis_segmenter.cli.vinci import vinci
 from cassis_segmenter.errors import OptionError, describe
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (annotate, split, typesystem, serve, pbj, vinci, review, evaluate, train):
+for command in (annotate, split, typesystem, serve, pbj, vinci, review, evaluate, train, adapt):
     app.command()(command)
 
 
