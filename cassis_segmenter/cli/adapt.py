@@ -114,8 +114,9 @@ def _compare(
         )
         if examples is held and change <= 0:
             warnings.append(
-                "the adapted model is no better on your held-out notes; keep the old one, or "
-                "check that the corrections agree with each other and add more"
+                "the adapted model is no better on your held-out notes; keep the old one, "
+                "correct more notes, or try --method continue if your rules differ from the "
+                "guideline"
             )
         elif examples is general and change < -_TOLERATED_LOSS:
             warnings.append("it is worse on general notes; use it only for notes like yours")

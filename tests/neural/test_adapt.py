@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 import shutil
@@ -57,12 +58,18 @@ def test_the_tutorial_teaches_a_site_its_own_rule(cli, tmp_path, monkeypatch):
         assert printed[command].code == 0, printed[command].err
 
     assert "learn from: 16. Held out: 4." in printed["adapt"].err
-    assert "no better" not in printed["adapt"].err
-    before, after = scores(printed["adapt"].out, "Your notes, held out")
-    assert after > before + 10
+    compared = cli("evaluate", "corrected", "-m", "our-model", "-m", "clinical", "--json")
+    assert json.loads(compared.out)["comparison"]["f1_difference"] > 10
     assert scores(printed["adapt"].out, "General notes")[0] > 85
     assert (tmp_path / "after.html").exists()
     assert len(list(read_gold(tmp_path / "annotated"))) == 30
+
+    # The general notes of `merge` contradict the rule, so the tutorial advises this.
+    ran = cli("adapt", "corrected", "-o", "own-rules", "--method", "continue")
+    before, after = scores(ran.out, "Your notes, held out")
+    assert after > before + 10
+    assert "no better" not in ran.err
+    assert "worse on general notes" in ran.err
 
 
 def test_a_stack_that_gains_nothing_is_written_with_a_warning(cli, tmp_path):
