@@ -20,7 +20,7 @@ from cassis_segmenter.cli.adapt import DEFAULT_EPOCHS, DEFAULT_HOLD_OUT, DEFAULT
 from cassis_segmenter.corpus.folds import hold_out
 from cassis_segmenter.corpus.general import general_notes
 from cassis_segmenter.corpus.jsonl import read_standoff
-from cassis_segmenter.corpus.mixture import Mixture
+from cassis_segmenter.corpus.mixture import Mixture, without_near_duplicates
 from cassis_segmenter.corpus.recipe import Recipe, Source, read_recipe
 from cassis_segmenter.evaluation.counts import Counts, total_counts
 from cassis_segmenter.neural.adapting import DROPOUT, adapt
@@ -114,7 +114,8 @@ def curve(work, data):
             rows = []
             for seed in SEEDS:
                 drawn = Random(seed).sample(notes, len(notes))
-                learnt, test = hold_out(drawn[:size], DEFAULT_HOLD_OUT, seed)[0], drawn[20:]
+                learnt = hold_out(drawn[:size], DEFAULT_HOLD_OUT, seed)[0]
+                test = without_near_duplicates(drawn[20:], drawn[:20])
                 settings = {"epochs": DEFAULT_EPOCHS, "seed": seed, "device": DEVICE}
                 model = adapt(copy.deepcopy(base), learnt, mixed, method=method, **settings)
                 before, after = counts(base, test), counts(model, test)

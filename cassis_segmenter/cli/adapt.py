@@ -41,6 +41,7 @@ def adapt(
     """Teach a model your notes, and score it before and after. Run it again to resume."""
     from cassis_segmenter.corpus import folds
     from cassis_segmenter.corpus.general import general_notes
+    from cassis_segmenter.corpus.mixture import without_near_duplicates
     from cassis_segmenter.runtime.folder import find_model
 
     notes, held = folds.hold_out(_labelled(gold), hold_out, seed)
@@ -61,6 +62,8 @@ def adapt(
     training.refuse_to_overwrite(output)
     common.load_segmenter(model, "cpu", "stride", None)  # names what is wrong with the folder
     say(f"Notes to learn from: {len(notes)}. Held out: {len(held)}.")
+    if alike := len(held) - len(without_near_duplicates(held, notes)):
+        say(f"warning: {alike} held out share passages with the others, and will score too well")
     with epochs_shown(epochs) as report:
         adapted = adapting.adapt(
             storage.load_model(source, adapting.DROPOUT),
@@ -80,11 +83,13 @@ def adapt(
 
 
 def _labelled(paths: list[Path]) -> list["Example"]:
+    from cassis_segmenter.corpus.folds import refuse_conflicts
     from cassis_segmenter.corpus.gold import read_gold
 
     examples = [example for path in paths for example in read_gold(path)]
     if not any(example.gold.sentences for example in examples):
         raise InputError(f"{paths[0]} has no labelled sentence")
+    refuse_conflicts(examples)
     return [each for each in examples if each.gold.sentences or each.gold.non_sentences]
 
 
@@ -115,8 +120,7 @@ def _compare(
         if examples is held and change <= 0:
             warnings.append(
                 "the adapted model is no better on your held-out notes; keep the old one, "
-                "correct more notes, or try --method continue if your rules differ from the "
-                "guideline"
+                "correct more notes, or try another --method (continue suits rules of your own)"
             )
         elif examples is general and change < -_TOLERATED_LOSS:
             warnings.append("it is worse on general notes; use it only for notes like yours")

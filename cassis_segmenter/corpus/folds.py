@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from random import Random
 
 from cassis_segmenter.document import Example
+from cassis_segmenter.errors import InputError
 
 
 def grouped_folds(
@@ -21,12 +22,25 @@ def grouped_folds(
     return folds
 
 
+def refuse_conflicts(examples: Iterable[Example]) -> None:
+    """Gold that has a text twice, labelled differently, holds copies from before the correction."""
+    labels: defaultdict[str, set[object]] = defaultdict(set)
+    for example in examples:
+        labels[example.text].add((example.gold, example.ignored))
+    if conflicts := sum(len(found) > 1 for found in labels.values()):
+        raise InputError(
+            f"the gold has {conflicts} of its notes more than once, with different spans; keep one "
+            "corrected version of each. Of an INCEpTION project, give curation/ or one person's "
+            "files in annotation/, and not source/"
+        )
+
+
 def hold_out(
     examples: Iterable[Example], share: float, seed: int
 ) -> tuple[list[Example], list[Example]]:
     """The documents to train on, and `share` of them to score on: at least one, and never all.
 
-    Of documents with the same text only the last counts, as a corrected copy would.
+    Documents with the same text count once.
     """
     distinct = {example.text: example for example in examples}
     shuffled = Random(seed).sample([distinct[text] for text in sorted(distinct)], len(distinct))

@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cassis_segmenter.neural.network import Inputs, Network, dropout
+from cassis_segmenter.neural.network import Inputs, Network, dropout, forget
 from cassis_segmenter.segment import layout as features
 from cassis_segmenter.segment.lines import NEW_LINE
-from cassis_segmenter.segment.words import AFFIX_BUCKETS, UNKNOWN
+from cassis_segmenter.segment.words import AFFIX_BUCKETS
 
 _HEAD_SIZE = 32
 _WORD_SIZE, _AFFIX_SIZE, _FEATURE_SIZE = 48, 12, 4
@@ -151,10 +151,7 @@ class BuiltinNetwork(Network):
 
     def states(self, inputs: Inputs) -> Tensor:
         ids, layout, lengths = inputs
-        words = ids[..., 0]
-        if self.training:  # so that the vector for unknown words is learnt
-            forgotten = torch.rand(words.shape, device=words.device) < self._dropout / 2
-            words = words.masked_fill(forgotten, UNKNOWN)
+        words = forget(ids[..., 0], self._dropout / 2, self.training)
         parts = (self.words(words), self.prefixes(ids[..., 1]), self.suffixes(ids[..., 2]))
         embedded = torch.cat((*parts, self.layout(layout)), dim=-1).flatten(0, 1)
         states = self.project(self._drop(embedded))

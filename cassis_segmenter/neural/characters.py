@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from cassis_segmenter.neural.network import Inputs, Network, dropout
+from cassis_segmenter.neural.network import Inputs, Network, dropout, forget
 from cassis_segmenter.neural.recurrent import Bidirectional
 from cassis_segmenter.segment.characters import CHARACTERS, PADDING, REACH
 
@@ -51,7 +51,8 @@ class CharacterNetwork(Network):
 
     def states(self, inputs: Inputs) -> Tensor:
         ids, real = inputs.ids.flatten(0, 1), inputs.real
-        words = self.word_norm.over(self._spelling(ids[:, 1:]) + self.words(ids[:, 0]), real)
+        vectors = self.words(forget(ids[:, 0], self._dropout / 4, self.training))
+        words = self.word_norm.over(self._spelling(ids[:, 1:]) + vectors, real)
         words = dropout(words, self._dropout, self.training).view(*real.shape, -1)
         states = self.recurrent(words, inputs.lengths).flatten(0, 1)
         return self.norm.over(dropout(states, self._dropout, self.training), real)

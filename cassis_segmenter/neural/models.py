@@ -13,6 +13,7 @@ from cassis_segmenter.architectures import (
     WORD_SEQUENCE,
 )
 from cassis_segmenter.corpus.recipe import Recipe
+from cassis_segmenter.errors import InputError
 from cassis_segmenter.neural.builtin import BuiltinNetwork
 from cassis_segmenter.neural.characters import CharacterNetwork, LogisticNetwork
 from cassis_segmenter.neural.network import Network, StackedNetwork
@@ -84,6 +85,8 @@ def new_model(recipe: Recipe, texts: list[str]) -> Model:
         words, vectors = load_vectors(recipe.vectors, texts, recipe.vocabulary, recipe.vector_size)
     else:
         words = WordEncoder.fit(texts, 0 if kind == CHAR_LOGISTIC else recipe.vocabulary)
+    if kind == WORD_SEQUENCE and len(words) == 1:
+        raise InputError(f"{kind} needs vectors, or words that occur in two or more documents")
     with_vectors = {
         "vocabulary": len(words),
         "vector_size": recipe.vector_size if vectors is None else vectors.shape[1],

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from cassis_segmenter.segment.words import UNKNOWN
+
 
 class Inputs(NamedTuple):
     """The fields of a `Batch`."""
@@ -53,6 +55,13 @@ class StackedNetwork(Network):
 
     def states(self, inputs: Inputs) -> Tensor:
         return (self.source.states(inputs) + self.added.states(inputs)) / 2
+
+
+def forget(words: Tensor, share: float, training: bool) -> Tensor:
+    """Some word ids as unknown, so that the network learns to do without them."""
+    if not training:
+        return words
+    return words.masked_fill(torch.rand(words.shape, device=words.device) < share, UNKNOWN)
 
 
 def dropout(states: Tensor, share: float, training: bool) -> Tensor:

@@ -17,7 +17,12 @@ class _Recurrent(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         if torch.onnx.is_in_onnx_export():
             return self._in_onnx(states)
-        output: Tensor = self.layer(states)[0]
+        output: Tensor
+        if states.is_cuda:  # autocast would run cuDNN in float16, which needs loss scaling
+            with torch.autocast("cuda", enabled=False):
+                output = self.layer(states.to(next(self.parameters()).dtype))[0]
+        else:
+            output = self.layer(states)[0]
         return output
 
     def _in_onnx(self, states: Tensor) -> Tensor:

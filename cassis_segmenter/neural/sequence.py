@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from cassis_segmenter.neural.network import Inputs, Network, dropout
+from cassis_segmenter.neural.network import Inputs, Network, dropout, forget
 from cassis_segmenter.neural.recurrent import Bidirectional
 
 _FILTER_WIDTH = 7
@@ -71,7 +71,8 @@ class SequenceNetwork(Network):
 
     def states(self, inputs: Inputs) -> Tensor:
         real = inputs.real
-        states: Tensor = self.words(inputs.ids[..., 0]) * real[..., None]
+        words = forget(inputs.ids[..., 0], self._dropout / 10, self.training)
+        states: Tensor = self.words(words) * real[..., None]
         states = dropout(states, self._dropout / 2, self.training)
         if self.convolution is not None:
             states = self.convolution(states.transpose(1, 2)).relu().transpose(1, 2)

@@ -43,7 +43,8 @@ def save_model(folder: Path, model: Model) -> None:
 def _export(network: nn.Module, sample: Batch, path: Path) -> None:
     inputs = tuple(map(torch.from_numpy, (sample.ids, sample.layout, sample.lengths)))
     free = torch.export.Dim.DYNAMIC
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for name in ("torch.onnx", "onnxscript"):
+        logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
         warnings.simplefilter("ignore")
         program = torch.onnx.export(

@@ -19,8 +19,9 @@ class _Shape:
     def __init__(self, network: nn.Module, like: list[Tensor], count: int, device: torch.device):
         self._network = network
         self._inputs = [
-            torch.ones(count, *each.shape[1:], dtype=each.dtype, device=device) for each in like
+            torch.zeros(count, *each.shape[1:], dtype=each.dtype, device=device) for each in like
         ]
+        self._inputs[-1].fill_(1)  # the lengths
         self._graph: tuple[torch.cuda.CUDAGraph, Tensor] | None = None
 
     def record(self) -> None:
@@ -71,7 +72,7 @@ class TorchTagger:
         if device.type != "cuda":
             return cls(network, device, rows=_CPU_ROWS)
         # A pretrained encoder's kernels are long enough to hide their launches.
-        small = isinstance(network, BuiltinNetwork)
+        small = any(isinstance(part, BuiltinNetwork) for part in network.modules())
         return cls(network.to(device, torch.float16), device, rows=_GPU_ROWS, graphs=small)
 
     def score(self, batch: Batch) -> Floats:

@@ -76,11 +76,14 @@ def test_a_stack_that_gains_nothing_is_written_with_a_warning(cli, tmp_path):
     gold = tmp_path / "gold"
     gold.mkdir()
     for number in range(2):
-        (gold / f"{number}.txt").write_text(f"He slept for {number} hours.\nThe pain is gone.\n")
+        (gold / f"{number}.txt").write_text(
+            f"He slept for {number} hours.\nThe pain is gone now.\n"
+        )
     arguments = gold, "-o", tmp_path / "model", "--general", ROOT / "corpus/notes/dev"
     ran = cli("adapt", *arguments, "--method", "stack", "--epochs", 1)
     assert ran.code == 0, ran.err
     assert "warning: the adapted model is no better" in ran.err
+    assert "warning: 1 held out share passages" in ran.err
     assert "slept" not in ran.out + ran.err
     assert ModelConfig.load(tmp_path / "model").stacked == 1
     assert not list((tmp_path / "model").glob("checkpoint*"))
@@ -91,6 +94,14 @@ def test_one_note_is_too_few_to_hold_any_out(cli, tmp_path):
     note = shutil.copy(next(ROOT.glob("corpus/notes/dev/*")), tmp_path)
     ran = cli("adapt", note, "-o", tmp_path / "model")
     assert (ran.code, "--hold-out 0" in ran.err) == (2, True)
+
+
+def test_an_uncorrected_copy_beside_its_correction_is_refused(cli, tmp_path):
+    (tmp_path / "corrected.marked").write_text("⟦No pain⟧ ⟦Slept well⟧", "utf-8")
+    (tmp_path / "source.marked").write_text("⟦No pain Slept well⟧", "utf-8")
+    ran = cli("adapt", tmp_path, "-o", tmp_path / "model")
+    assert ran.code == 1
+    assert "1 of its notes more than once" in ran.err
 
 
 def model_of(kind, texts):

@@ -143,6 +143,14 @@ def test_vectors_of_a_file_stay_with_their_words_and_frozen(tmp_path, notes):
         load_vectors(str(path), ["nothing known"], 1, 300)
 
 
+def test_one_document_is_enough_to_train_and_score_on(notes):
+    recipe = replace(SMALL, dev=SMALL.train, epochs=1, width=32, blocks="1a")
+    model = fit(Mixture(recipe, [notes[:1]], [notes[1:2]]), CPU)
+    assert_partition(NOTE, next(model.engine().run([NOTE])))
+    with pytest.raises(SegmenterError, match="two or more documents"):
+        new_model(replace(recipe, encoder="word-sequence"), [NOTE])
+
+
 def test_patience_stops_a_run_that_gains_nothing(notes):
     wrong = [Example("", "a", Segmentation((), (Span(0, 1),)))]
     recipe = replace(recipe_of("char-logistic"), dev=SMALL.train, epochs=30, patience=2)
