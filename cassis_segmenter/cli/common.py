@@ -33,6 +33,14 @@ Window = Annotated[
 BatchSize = Annotated[
     int | None, typer.Option(min=1, help="Documents worked on together. Changes no result.")
 ]
+TextColumn = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The column or key of the note: text or note_text."),
+]
+IdColumn = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The column or key of its id: id, or else a count."),
+]
 SentenceType = Annotated[
     str | None, typer.Option(metavar="TYPE", help="A sentence type in place of the profile's.")
 ]

@@ -31,12 +31,8 @@ def review(
         Path | None,
         typer.Option(metavar="DIR", help="A new or empty folder for them, as XMI for INCEpTION."),
     ] = None,
-    text_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="In an export, as for split.")
-    ] = None,
-    id_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="In an export, as for split.")
-    ] = None,
+    text_column: common.TextColumn = None,
+    id_column: common.IdColumn = None,
     model: common.Model = common.DEFAULT_MODEL,
     device: common.Device = "auto",
     window: common.Window = "stride",

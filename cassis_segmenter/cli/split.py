@@ -27,14 +27,8 @@ def split(
         Literal["auto", "text", "jsonl", "csv"],
         typer.Option(help="auto goes by the file's extension."),
     ] = "auto",
-    text_column: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The column or key of the note: text or note_text."),
-    ] = None,
-    id_column: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The column or key of its id: id, or else a count."),
-    ] = None,
+    text_column: common.TextColumn = None,
+    id_column: common.IdColumn = None,
     model: common.Model = common.DEFAULT_MODEL,
     device: common.Device = "auto",
     window: common.Window = "stride",

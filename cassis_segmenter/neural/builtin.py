@@ -73,7 +73,7 @@ class _Places:
         query, key = rotated(query), rotated(key)
         if query.is_cpu and query.dtype == torch.bfloat16:  # there, fused is three times slower
             scores = (query * _HEAD_SIZE**-0.5) @ key.transpose(2, 3)
-            mixed = scores.add_(self._mask).softmax(-1) @ value
+            mixed: Tensor = scores.add_(self._mask).softmax(-1) @ value
         else:
             mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=self._mask)
         return mixed.transpose(1, 2)

@@ -1,5 +1,7 @@
 """Bidirectional recurrent layers that padding does not reach, in torch and in ONNX."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -17,13 +19,10 @@ class _Recurrent(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         if torch.onnx.is_in_onnx_export():
             return self._in_onnx(states)
-        output: Tensor
         if states.is_cuda:  # autocast would run cuDNN in float16, which needs loss scaling
             with torch.autocast("cuda", enabled=False):
-                output = self.layer(states.to(next(self.parameters()).dtype))[0]
-        else:
-            output = self.layer(states)[0]
-        return output
+                return cast(Tensor, self.layer(states.to(next(self.parameters()).dtype))[0])
+        return cast(Tensor, self.layer(states)[0])
 
     def _in_onnx(self, states: Tensor) -> Tensor:
         """ONNX's own operator. The exporter would unroll the layer for one width."""
