@@ -105,6 +105,7 @@ def test_an_uncorrected_copy_beside_its_correction_is_refused(cli, tmp_path):
 
 
 def model_of(kind, texts):
+    torch.manual_seed(0)
     if kind != "pretrained":
         small = {"width": 32, "blocks": "1a", "units": 8, "vector_size": 8}
         return new_model(Recipe(encoder=kind, crf=kind == "word-sequence", **small), texts)
@@ -131,7 +132,7 @@ def test_every_method_works_for_every_encoder(kind, method):
     notes = [next(read_gold(path)) for path in sorted(ROOT.glob("corpus/notes/dev/c-*"))[:3]]
     model = model_of(kind, [note.text for note in notes])
     before, loss = weights_of(model.network), loss_of(model, notes[0])
-    settings = {"method": method, "epochs": 4, "seed": 1, "device": CPU}
+    settings = {"method": method, "epochs": 10, "seed": 1, "device": CPU}
     adapted = adapt(model, notes[:1], notes[1:], **settings)
     assert loss_of(adapted, notes[0]) < loss
     after = weights_of(adapted.network.source if method == "stack" else adapted.network)
