@@ -2,7 +2,7 @@
 
 python benchmarks/server.py [--clients 32] [--seconds 60] [--notes 2000] [--device cpu]
 
-Needs Linux, and a JDK and Maven for the last part. It exits with 1 if a document was lost.
+Needs Linux, psutil, and a JDK and Maven for the last part. It exits with 1 if a document was lost.
 """
 
 import argparse
@@ -18,6 +18,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import count
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "tests"))
@@ -46,9 +48,8 @@ def ask(connection, path, body=None):
 
 
 def memory(server):
-    with connect(server) as connection:
-        metrics = ask(connection, "/metrics")[1].decode()
-    return float(re.search(r"^process_resident_memory_bytes (\S+)", metrics, re.M)[1]) / 2**20
+    main = psutil.Process(server.process.pid)
+    return sum(each.memory_info().rss for each in (main, *main.children())) / 2**20
 
 
 def batch_rate(files, folder, device):

@@ -110,7 +110,7 @@ def against_the_paper(model, texts, our_rate):
     print_row(title, f"{our_rate / rate:,.0f}×")
 
 
-def against_cassis(cas, folder, copies=100):
+def against_cassis(cas, folder, copies=300):
     source = max((cas / "ctakes" / "xmi-converted").glob("*.xmi"), key=lambda p: p.stat().st_size)
     data, types = source.read_bytes(), cassis.load_typesystem(cas / "ctakes" / "TypeSystem.xml")
     (folder / "in").mkdir()

@@ -12,7 +12,7 @@ from typing import Any
 
 from cassis_segmenter.batch.feeding import OwnerLost, ProxyTagger, serve
 from cassis_segmenter.batch.settings import Model, Orders
-from cassis_segmenter.batch.worker import Worker
+from cassis_segmenter.batch.worker import Worker, collect_less_often
 from cassis_segmenter.errors import SegmenterError, describe
 from cassis_segmenter.segmenter import load_tagger
 
@@ -103,6 +103,7 @@ def _own(_: Connection, model: Model, device: str, feeders: list[Connection]) ->
 def _work(parent: Connection, orders: Orders, owner: Connection | None) -> None:
     engine = orders.model.load(ProxyTagger(owner) if owner else None)
     worker = Worker(engine, orders.route, orders.options)
+    collect_less_often()
     parent.send(None)
     while True:
         parent.send(worker.run(parent.recv()))

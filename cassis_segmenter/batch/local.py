@@ -9,7 +9,7 @@ from pathlib import Path
 from cassis_segmenter.architectures import PRETRAINED
 from cassis_segmenter.batch.entries import Chunk, Executor, Result, settled
 from cassis_segmenter.batch.settings import Model, Orders
-from cassis_segmenter.batch.worker import Worker
+from cassis_segmenter.batch.worker import Worker, collect_less_often
 from cassis_segmenter.errors import DeviceError
 from cassis_segmenter.runtime.folder import ModelConfig, find_model
 from cassis_segmenter.segmenter import choose_device
@@ -58,6 +58,8 @@ def _run_here(orders: Orders, chunks: Iterable[Chunk]) -> Generator[Result, None
     worker = None
     for chunk in chunks:
         if (results := settled(chunk)) is None:
-            worker = worker or Worker(orders.model.load(), orders.route, orders.options)
+            if worker is None:
+                worker = Worker(orders.model.load(), orders.route, orders.options)
+                collect_less_often()
             results = worker.run(chunk)
         yield from results

@@ -1,5 +1,6 @@
 """Annotating a chunk of files: read ahead, segment in shared batches, write behind."""
 
+import gc
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -55,6 +56,12 @@ def _segment_alone(engine: Engine, text: str) -> Segmentation | Exception:
 class _Open:
     item: Item
     document: StoredDocument
+
+
+def collect_less_often() -> None:
+    """For a process of ours. A CAS makes thousands of objects, and looking for cycles after every
+    700 takes a sixth of the time."""
+    gc.set_threshold(20_000, 2, 2)
 
 
 class Worker:

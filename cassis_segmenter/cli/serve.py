@@ -2,6 +2,8 @@
 
 import logging
 import os
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +16,8 @@ from cassis_segmenter.errors import OptionError, describe, needs_extra
 from cassis_segmenter.files import read_text
 
 _TOKEN_VARIABLE = "CASSIS_SEGMENT_TOKEN"
-# The network runs outside Python's global lock. Beyond this, the work inside it is the limit.
-_MOST_THREADS = 4
+# Beyond this, the one process that handles HTTP and XML is the limit.
+_MOST_PROCESSES = 4
 
 
 def serve(
@@ -44,11 +46,13 @@ def serve(
     """Segment texts and annotate CAS files over HTTP, for the Java annotator and other clients."""
     with needs_extra("server", "The server"):
         from cassis_segmenter.remote.app import create_app
-        from cassis_segmenter.remote.batcher import Batcher
+        from cassis_segmenter.remote.batcher import Batcher, Model
         from cassis_segmenter.remote.guard import Rules
         from cassis_segmenter.remote.listener import Listener
     from cassis_segmenter.batch.local import count_cores
+    from cassis_segmenter.remote.processes import ModelProcess
     from cassis_segmenter.runtime.folder import ModelConfig, find_model
+    from cassis_segmenter.segmenter import Segmenter
 
     token = _read_token(token_file)
     types = common.read_type_system(typesystem)
@@ -61,7 +65,7 @@ def serve(
     if not (listener.is_loopback or tls_cert):
         say("warning: without --tls-cert, notes and the token cross the network unencrypted")
 
-    with listener.bound(port) as url:
+    with listener.bound(port) as url, ExitStack() as stack:
         folder = find_model(model)
         segmenter = common.load_segmenter(str(folder.resolve()), device, window, batch_size)
         config = ModelConfig.load(folder)
@@ -72,8 +76,16 @@ def serve(
             "window_size": config.window_size,
             "device": segmenter.device,
         }
-        uses_one_core = segmenter.device == "cpu" and config.architecture != PRETRAINED
-        batcher = Batcher(segmenter, min(count_cores(), _MOST_THREADS) if uses_one_core else 1)
+        models: list[Model] = [segmenter]
+        if segmenter.device == "cpu" and config.architecture != PRETRAINED and count_cores() > 1:
+            load = partial(
+                Segmenter.load, folder.resolve(), device="cpu", window=window, batch_size=batch_size
+            )
+            count = min(count_cores(), _MOST_PROCESSES)
+            models = [stack.enter_context(closing(ModelProcess(load))) for _ in range(count)]
+            for each in models:
+                each.segment_many([])  # loads it
+        batcher = Batcher(*models)
         rules = Rules(token=token, max_body=max_body_mb * 2**20, max_pending=max_pending)
         app = create_app(batcher, rules, types, about)
         logging.basicConfig(level=logging.WARNING, handlers=[_SafeLog()])

@@ -6,21 +6,26 @@ from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
+from typing import Protocol
 
 from cassis_segmenter.document import Segmentation
-from cassis_segmenter.segmenter import Segmenter
 
 _Work = tuple[str, Future[Segmentation]]
 
 
-class Batcher:
-    """Each of its threads runs the model on whatever is waiting. No text waits for company."""
+class Model(Protocol):
+    def segment_many(self, texts: Iterable[str]) -> Iterable[Segmentation]:
+        """A result for each text that it takes, and it takes at least one."""
+        ...
 
-    def __init__(self, segmenter: Segmenter, threads: int = 1) -> None:
-        self._segmenter = segmenter
+
+class Batcher:
+    """A thread for each model runs it on whatever is waiting. No text waits for company."""
+
+    def __init__(self, *models: Model) -> None:
         self._waiting: SimpleQueue[_Work | None] = SimpleQueue()
         self.healthy = True
-        self._threads = [Thread(target=self._work, daemon=True) for _ in range(threads)]
+        self._threads = [Thread(target=self._work, args=(each,), daemon=True) for each in models]
         for thread in self._threads:
             thread.start()
 
@@ -37,15 +42,15 @@ class Batcher:
         for thread in self._threads:
             thread.join()
 
-    def _work(self) -> None:
+    def _work(self, model: Model) -> None:
         while first := self._waiting.get():
             taken = deque([first])
             try:
-                for result in self._segmenter.segment_many(self._take(taken)):
+                for result in model.segment_many(self._take(taken)):
                     self.healthy = True
                     taken.popleft()[1].set_result(result)
             except Exception:
-                self._run_singly(taken)
+                self._run_singly(model, taken)
         self._waiting.put(None)  # for the other threads
 
     def _take(self, taken: deque[_Work]) -> Iterator[str]:
@@ -57,19 +62,20 @@ class Batcher:
                 yield work[0]
             self._waiting.put(None)
 
-    def _run_singly(self, taken: Iterable[_Work]) -> None:
+    def _run_singly(self, model: Model, taken: Iterable[_Work]) -> None:
         """A text that broke its batch fails alone."""
         for text, future in taken:
             try:
-                future.set_result(self._segmenter.segment(text))
+                (result,) = model.segment_many([text])
+                future.set_result(result)
             except Exception as error:
-                self.healthy = self._model_works()
+                self.healthy = self._works(model)
                 future.set_exception(error)
 
-    def _model_works(self) -> bool:
+    def _works(self, model: Model) -> bool:
         """After some faults, a GPU fails on every text until the process is restarted."""
         try:
-            self._segmenter.segment("A test.")
+            list(model.segment_many(["A test."]))
         except Exception:
             return False
         return True

@@ -72,7 +72,7 @@ def test_health_follows_the_model():
 
 def test_company_changes_no_result(segmenter):
     texts = ["", *("He is well. No fever since\nMonday. " * count for count in range(1, 90, 4))]
-    batcher = Batcher(segmenter, threads=3)
+    batcher = Batcher(*[segmenter] * 3)
     with ThreadPoolExecutor(8) as pool:
         found = list(pool.map(lambda text: batcher.segment([text])[0], texts))
     batcher.close()
