@@ -27,6 +27,7 @@ from cassis_segmenter.neural.batches import plan_batches
 from cassis_segmenter.neural.checkpoint import weights_of
 from cassis_segmenter.neural.storage import load_network
 from cassis_segmenter.neural.tagger import TorchTagger
+from cassis_segmenter.neural.vectors import load_vectors
 from cassis_segmenter.runtime.folder import ModelConfig
 from cassis_segmenter.segment.pieces import PieceEncoder
 from cassis_segmenter.segment.words import WordEncoder
@@ -138,11 +139,9 @@ def test_piece_units_hold_every_non_blank_character(pieces, text):
     assert encoded.offsets[-1] == len(encoded.ids) == len(encoded.layout)
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta"])
-def test_training_from_a_hugging_face_encoder(gold, tmp_path, kind):
+def save_small_encoder(kind, source):
     from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
-    source, model = tmp_path / "encoder", tmp_path / "model"
     tokenizer = tokenizer_like(kind)
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(source)
     config = AutoConfig.for_model(
@@ -155,6 +154,24 @@ def test_training_from_a_hugging_face_encoder(gold, tmp_path, kind):
         max_position_embeddings=66,
     )
     AutoModel.from_config(config).save_pretrained(source)
+
+
+def test_word_vectors_come_from_an_encoders_embeddings(tmp_path):
+    save_small_encoder("bert", tmp_path)
+    table = load_file(tmp_path / "model.safetensors")["embeddings.word_embeddings.weight"]
+    known = Tokenizer.from_file(str(tmp_path / "tokenizer.json")).get_vocab()
+    pieces = [known[word] for word in ("cough", "week", "rest")]
+    words, vectors = load_vectors(str(tmp_path), ["Rest, week"], 999, 16)
+    ours = torch.pdist(vectors[words.encode("cough week rest").ids[:, 0]])
+    theirs = torch.pdist(table[pieces])  # all 16 axes keep the distances, up to one scale
+    torch.testing.assert_close(ours / ours[0], theirs / theirs[0])
+    assert load_vectors(str(tmp_path), ["Rest"], 0, 4)[1].shape == (2, 4)
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta"])
+def test_training_from_a_hugging_face_encoder(gold, tmp_path, kind):
+    source, model = tmp_path / "encoder", tmp_path / "model"
+    save_small_encoder(kind, source)
     recipe = Recipe(
         train=(Source(path=str(gold)),),
         encoder=str(source),

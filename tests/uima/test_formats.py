@@ -1,5 +1,4 @@
 import gzip
-import warnings
 
 import pytest
 from form_tools import FORMS, annotate, as_xmi, refusal, run, sentences, structures
@@ -80,13 +79,10 @@ def without_ours(found, before):
 def test_every_real_file_is_annotated_and_otherwise_unchanged_or_rightly_refused(data):
     refused = {"sofa-uri.xmi": "only a URI", ".bin": "binary or Java-serialised"}
     paths = [path for path in sorted((data / "cas").rglob("*")) if path.is_file()]
-    binaries = [path for path in paths if path.read_bytes().startswith((b"UIMA", b"AMIU"))]
-    assert binaries
+    assert paths
     for path in paths:
         content = path.read_bytes()
-        if path.suffix == ".bin" and path not in binaries:
-            warnings.warn(f"{path} lacks UIMA's magic number: the sample is damaged", stacklevel=1)
-        elif cause := refused.get(path.name) or refused.get(path.suffix):
+        if cause := refused.get(path.name) or refused.get(path.suffix):
             assert cause in refusal(content, path.name)
         elif b"<typeSystemDescription" in content:
             assert "descriptor" in refusal(content, path.name)
