@@ -12,6 +12,7 @@ from cassis_segmenter.errors import InputError, OptionError
 
 if TYPE_CHECKING:
     from cassis_segmenter.document import Example
+    from cassis_segmenter.segmenter import Segmenter
 
 DEFAULT_METHOD: Literal["merge"] = "merge"
 DEFAULT_EPOCHS = 12
@@ -43,6 +44,7 @@ def adapt(
     from cassis_segmenter.corpus.general import general_notes
     from cassis_segmenter.corpus.mixture import without_near_duplicates
     from cassis_segmenter.runtime.folder import find_model
+    from cassis_segmenter.segmenter import Segmenter
 
     notes, held = folds.hold_out(_labelled(gold), hold_out, seed)
     if hold_out and not held:
@@ -60,7 +62,7 @@ def adapt(
     from cassis_segmenter.neural import adapting, checkpoint, storage, training
 
     training.refuse_to_overwrite(output)
-    common.load_segmenter(model, "cpu", "stride", None)  # names what is wrong with the folder
+    before = Segmenter.load(source, device=str(chosen))  # first, as it names a fault in the folder
     say(f"Notes to learn from: {len(notes)}. Held out: {len(held)}.")
     if alike := len(held) - len(without_near_duplicates(held, notes)):
         say(f"warning: {alike} held out share passages with the others, and will score too well")
@@ -79,7 +81,7 @@ def adapt(
     storage.save_model(output, adapted)
     (output / checkpoint.CHECKPOINT_FILE).unlink()
     say(f"Wrote the model to {output}.")
-    _compare(source, output, held, scored, str(chosen))
+    _compare(before, Segmenter.load(output, device=str(chosen)), held, scored)
 
 
 def _labelled(paths: list[Path]) -> list["Example"]:
@@ -94,13 +96,11 @@ def _labelled(paths: list[Path]) -> list["Example"]:
 
 
 def _compare(
-    source: Path, adapted: Path, held: list["Example"], general: list["Example"], device: str
+    source: "Segmenter", adapted: "Segmenter", held: list["Example"], general: list["Example"]
 ) -> None:
     from cassis_segmenter.evaluation.report import evaluate
-    from cassis_segmenter.segmenter import Segmenter
 
-    models = {"after": adapted, "before": source}
-    segmenters = {name: Segmenter.load(path, device=device) for name, path in models.items()}
+    segmenters = {"after": adapted, "before": source}
     typer.echo(
         f"{'Exact-span F1':<22}{'Notes':>6}{'Before':>9}{'After':>9}{'Change':>9}  95% interval"
     )

@@ -122,13 +122,17 @@ _READERS: dict[str, Callable[[Path], Iterator[Example]]] = {
 }
 
 
+def has_brat_file(path: Path) -> bool:
+    return path.suffix.lower() == ".txt" and path.with_suffix(".ann").exists()
+
+
 def read_gold(path: Path) -> Iterator[Example]:
     """The documents of a gold file, or of all those in a folder tree.
 
     In a folder that has gold of another kind, `.txt` files are taken to be its raw notes.
     """
     if not path.is_dir():
-        if path.suffix.lower() == ".txt" and path.with_suffix(".ann").exists():
+        if has_brat_file(path):
             path = path.with_suffix(".ann")
         if path.suffix.lower() not in _READERS:
             raise InputError(f"{path}: gold must be a folder or a {', '.join(_READERS)} file")

@@ -14,10 +14,11 @@ from cassis_segmenter.uima.formats import form_of
 Layout = Literal["auto", "text", "jsonl", "csv"]
 Note = tuple[object, str]  # its id and its text
 
-_LAYOUTS: dict[str, Layout] = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+EXPORTS: dict[str, Layout] = {
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".csv", ".tsv", ".psv", ".bsv", ".tab"), "csv"),
 }
+_LAYOUTS: dict[str, Layout] = {**EXPORTS, ".json": "jsonl"}  # which may also be a CAS
 _TEXT_COLUMNS = ("text", "note_text")
 
 
@@ -74,6 +75,11 @@ class Notes:
         return fields[self._id_column or "id"], text
 
 
+def suffix_of(name: str) -> str:
+    """In lower case, and from before any ".gz"."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
 def _choose(head: bytes, name: str, layout: Layout, *, has_columns: bool) -> Layout:
     form = form_of(head, name if layout == "auto" and name != "-" else "note.txt")
     if form in ("zip", "gzip", "serialised", "binary") and head.strip():
@@ -82,7 +88,7 @@ def _choose(head: bytes, name: str, layout: Layout, *, has_columns: bool) -> Lay
         return layout
     if form == "xml":
         raise InputError("it is XML; give a CAS to `annotate`, or pass --input-format text")
-    if by_name := _LAYOUTS.get(PurePath(name.lower().removesuffix(".gz")).suffix):
+    if by_name := _LAYOUTS.get(suffix_of(name)):
         return by_name
     if form_of(head, "") == "json" and has_columns:
         return "jsonl"

@@ -1,6 +1,7 @@
 """Cutting labelled text into training batches."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
@@ -70,9 +71,10 @@ def plan_batches(
 def class_weights(batches: list[list[Lesson]], balance: float) -> Floats:
     """For each tag, its inverse frequency to the power `balance`; 1 on average over the rows."""
     counts = np.zeros(3)
-    for window, tags in (lesson for batch in batches for lesson in batch if balance):
-        own = tags[window.start : window.stop]
-        counts += np.bincount(own[own != UNLABELLED], minlength=3)
+    if balance:
+        for window, tags in chain.from_iterable(batches):
+            own = tags[window.start : window.stop]
+            counts += np.bincount(own[own != UNLABELLED], minlength=3)
     if not counts.any():
         return np.ones(3, np.float32)
     weights = np.maximum(counts, 1) ** -balance

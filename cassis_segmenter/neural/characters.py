@@ -45,7 +45,7 @@ class CharacterNetwork(Network):
         found: Tensor = self.filters(runs)
         if not self.training:
             return found.amax(1)
-        # The same, with a backward pass that is several times faster on a CPU.
+        # The same, and several times faster to train in bfloat16 on a CPU.
         image = found[:, None].permute(0, 3, 1, 2)
         return nn.functional.max_pool2d(image, (1, count)).flatten(1)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cassis_segmenter.corpus import jsonl
-from cassis_segmenter.corpus.gold import read_gold
-from cassis_segmenter.corpus.notes import Notes
+from cassis_segmenter.corpus.gold import has_brat_file, read_gold
+from cassis_segmenter.corpus.notes import EXPORTS, Notes, suffix_of
 from cassis_segmenter.corpus.spans import make_example
 from cassis_segmenter.corpus.streams import unpacked
 from cassis_segmenter.errors import InputError, describe
@@ -20,7 +20,6 @@ from cassis_segmenter.uima.hierarchy import Hierarchy
 from cassis_segmenter.uima.model import Cas
 
 _GOLD = (".marked", ".conllu", ".ann")
-_EXPORTS = (".jsonl", ".ndjson", ".csv", ".tsv", ".psv", ".bsv", ".tab")
 
 Found = Iterator[Note | InputError]
 
@@ -47,8 +46,8 @@ class Source:
                     yield _named(path, error)
 
     def _read(self, path: Path, name: str, *, alone: bool) -> Found:
-        suffix = _suffix(path)
-        if path.suffix.lower() in _GOLD or _has_brat_file(path) or _is_gold_jsonl(path):
+        suffix = suffix_of(path.name)
+        if path.suffix.lower() in _GOLD or has_brat_file(path) or _is_gold_jsonl(path):
             for example in read_gold(path):
                 title = name if example.id == path.stem else f"{name}: {example.id}"
                 yield Note(example.id, title, str(path), example.text, Reference("gold", example))
@@ -56,7 +55,7 @@ class Source:
         with path.open("rb") as stream:
             head = unpacked(stream).peek(HEAD)
         has_columns = bool(self.text_column or self.id_column)
-        is_export = suffix in _EXPORTS or (
+        is_export = suffix in EXPORTS or (
             alone and (has_columns or suffix == ".json") and form_of(head, "note.txt") == "text"
         )
         if not is_export and form_of(head, path.name) != "text":
@@ -127,15 +126,7 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path | InputError]:
 
 def _is_wanted(path: Path) -> bool:
     """A brat file is read by way of its text."""
-    return may_be_document(path.name) or _suffix(path) in _EXPORTS
-
-
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def _has_brat_file(path: Path) -> bool:
-    return path.suffix.lower() == ".txt" and path.with_suffix(".ann").exists()
+    return may_be_document(path.name) or suffix_of(path.name) in EXPORTS
 
 
 def _is_gold_jsonl(path: Path) -> bool:
